@@ -20,7 +20,7 @@ const LAYERS = [
 
 const root = process.argv[2] ?? 'src';
 const layerOf = (file) => file.split(path.sep)[0];
-const files = readdirSync(root, { recursive: true }).filter((file) => /(?<!\.test)\.ts$/.test(file));
+const files = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((file) => /(?<!\.test)\.ts$/.test(file));
 
 const problems = files.flatMap((file) => {
   const rank = LAYERS.indexOf(layerOf(file));

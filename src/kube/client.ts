@@ -1,0 +1,248 @@
+import type { IncomingMessage } from 'node:http';
+import { ApiError, ConnectionError, tolerating } from './errors.ts';
+import { type ConnectionOptions, loadConnection } from './kubeconfig.ts';
+import { collectionPath, objectPath, Pods, type Resource } from './resources.ts';
+import { backoffDelay, pause, scoped } from './time.ts';
+import { type Query, type RawRequest, Transport } from './transport.ts';
+import type { KubeObject, Manifest, ObjectRef } from './types.ts';
+
+export interface Request {
+  method: string;
+  path: string;
+  query?: Query;
+  body?: unknown;
+  contentType?: string;
+  accept?: string;
+  /** False where a 429 is an answer in its own right. */
+  retryThrottled?: boolean;
+}
+
+export interface ListOptions {
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  /** Objects come with nothing but `metadata`. */
+  metadataOnly?: boolean;
+}
+
+export interface WriteOptions {
+  subresource?: string;
+  dryRun?: boolean;
+  fieldManager?: string;
+  fieldValidation?: 'Strict' | 'Warn' | 'Ignore';
+}
+
+export interface DeleteOptions {
+  /** Required, so that a name which has since passed to another object is never deleted. */
+  uid: string;
+  resourceVersion?: string;
+  propagationPolicy?: 'Orphan' | 'Background' | 'Foreground';
+  gracePeriodSeconds?: number;
+  dryRun?: boolean;
+}
+
+export interface Page<T> {
+  items: T[];
+  metadata: { resourceVersion: string; continue?: string };
+}
+
+const PATCH_TYPES = {
+  merge: 'application/merge-patch+json',
+  strategic: 'application/strategic-merge-patch+json',
+  json: 'application/json-patch+json',
+};
+const PAGE_SIZE = 500;
+const REQUEST_TIMEOUT_MS = 40_000;
+const MAX_ATTEMPTS = 4;
+
+/** Reads and writes objects as plain JSON. Every read goes to the API server; caches are `Reflector`s. */
+export class KubeClient {
+  readonly transport: Transport;
+  readonly signal: AbortSignal | undefined;
+
+  constructor(transport: Transport, signal?: AbortSignal) {
+    this.transport = transport;
+    this.signal = signal;
+  }
+
+  static connect(options: ConnectionOptions): KubeClient {
+    return new KubeClient(new Transport(loadConnection(options)));
+  }
+
+  /** A client on the same connections whose requests all end when the signal aborts. */
+  withSignal(signal: AbortSignal): KubeClient {
+    return new KubeClient(this.transport, signal);
+  }
+
+  /** Resolves to undefined if there is no such object. It throws if the cluster does not serve the kind at all. */
+  async get<T extends KubeObject>(resource: Resource<T>, ref: ObjectRef): Promise<T | undefined> {
+    return this.#getOrAbsent({ method: 'GET', path: objectPath(resource, ref) });
+  }
+
+  async getMetadata(resource: Resource, ref: ObjectRef): Promise<KubeObject | undefined> {
+    const accept = metadataOnly('PartialObjectMetadata');
+    return this.#getOrAbsent({ method: 'GET', path: objectPath(resource, ref), accept });
+  }
+
+  async list<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): Promise<T[]> {
+    const items: T[] = [];
+    for await (const page of this.pages(resource, options)) items.push(...page.items);
+    return items;
+  }
+
+  async *pages<T extends KubeObject>(resource: Resource<T>, options: ListOptions): AsyncGenerator<Page<T>> {
+    const { namespace, labelSelector, fieldSelector } = options;
+    let next: string | undefined;
+    do {
+      const page: Page<T> = await this.request({
+        method: 'GET',
+        path: collectionPath(resource, namespace),
+        query: { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: next },
+        accept: options.metadataOnly ? metadataOnly('PartialObjectMetadataList') : undefined,
+      });
+      yield { metadata: page.metadata, items: page.items ?? [] };
+      next = page.metadata.continue;
+    } while (next);
+  }
+
+  create<T extends KubeObject>(resource: Resource<T>, object: Manifest | T, options: WriteOptions = {}): Promise<T> {
+    const path = collectionPath(resource, object.metadata.namespace);
+    return this.request({ method: 'POST', path, query: writeQuery(options), body: typed(resource, object) });
+  }
+
+  /** Replaces the object. With a `resourceVersion` in it, this fails with 409 if anyone has written since. */
+  update<T extends KubeObject>(resource: Resource<T>, object: Manifest | T, options: WriteOptions = {}): Promise<T> {
+    const path = objectPath(resource, refOf(object), options.subresource);
+    return this.request({ method: 'PUT', path, query: writeQuery(options), body: typed(resource, object) });
+  }
+
+  /** A merge patch unless `type` says otherwise. `metadata.uid` and `resourceVersion` in it act as preconditions. */
+  patch<T extends KubeObject>(
+    resource: Resource<T>,
+    ref: ObjectRef,
+    patch: object,
+    options: WriteOptions & { type?: keyof typeof PATCH_TYPES } = {},
+  ): Promise<T> {
+    const path = objectPath(resource, ref, options.subresource);
+    const contentType = PATCH_TYPES[options.type ?? 'merge'];
+    return this.request({ method: 'PATCH', path, query: writeQuery(options), body: patch, contentType });
+  }
+
+  /** Server-side apply. */
+  apply<T extends KubeObject>(
+    resource: Resource<T>,
+    object: Manifest,
+    options: WriteOptions & { fieldManager: string; force?: boolean },
+  ): Promise<T> {
+    return this.request({
+      method: 'PATCH',
+      path: objectPath(resource, refOf(object), options.subresource),
+      query: { ...writeQuery(options), force: options.force },
+      body: typed(resource, object),
+      contentType: 'application/apply-patch+yaml',
+    });
+  }
+
+  /** Succeeds if the object is already gone, and fails with 409 if a precondition does not hold. */
+  async delete(resource: Resource, ref: ObjectRef, options: DeleteOptions): Promise<void> {
+    const path = objectPath(resource, ref);
+    await tolerating([404], this.request({ method: 'DELETE', path, body: deleteOptions(options) }));
+  }
+
+  /** Deletes a pod if its disruption budget allows, and fails with 429 if not. */
+  async evict(ref: ObjectRef, options: DeleteOptions): Promise<void> {
+    const metadata = { name: ref.name, namespace: ref.namespace };
+    const body = { apiVersion: 'policy/v1', kind: 'Eviction', metadata, deleteOptions: deleteOptions(options) };
+    const path = objectPath(Pods, ref, 'eviction');
+    await tolerating([404], this.request({ method: 'POST', path, body, retryThrottled: false }));
+  }
+
+  /** Retries only what is known not to have happened: a throttled request, or a read on a connection that dropped. */
+  async request<T>(request: Request): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await scoped({ parent: this.signal, timeoutMs: REQUEST_TIMEOUT_MS }, (signal) =>
+          this.#exchange<T>(request, signal),
+        );
+      } catch (error) {
+        this.signal?.throwIfAborted();
+        if (attempt === MAX_ATTEMPTS || !isSafeToRepeat(request, error)) throw error;
+        await pause(
+          backoffDelay({ firstMs: error instanceof ApiError ? 1000 : 50, maxMs: 4000 }, attempt),
+          this.signal,
+        );
+      }
+    }
+  }
+
+  /** Starts a request whose answer is read as a stream. */
+  async open(request: RawRequest): Promise<IncomingMessage> {
+    const response = await this.transport.send(request);
+    const code = response.statusCode ?? 0;
+    if (code >= 200 && code < 300) return response;
+    throw ApiError.fromBody(code, await this.#read(response), request.path);
+  }
+
+  async #exchange<T>(request: Request, signal: AbortSignal): Promise<T> {
+    const response = await this.open({
+      ...request,
+      headers: {
+        accept: request.accept ?? 'application/json',
+        'content-type': request.contentType ?? 'application/json',
+      },
+      body: request.body === undefined ? undefined : JSON.stringify(request.body),
+      signal,
+    });
+    const text = await this.#read(response);
+    try {
+      return JSON.parse(text) as T;
+    } catch {
+      throw this.transport.unreachable(`the answer to ${request.path} is not JSON`);
+    }
+  }
+
+  async #read(response: IncomingMessage): Promise<string> {
+    const chunks: Buffer[] = [];
+    try {
+      for await (const chunk of response) chunks.push(chunk as Buffer);
+    } catch (error) {
+      throw this.transport.unreachable(error);
+    }
+    return Buffer.concat(chunks).toString();
+  }
+
+  async #getOrAbsent<T>(request: Request): Promise<T | undefined> {
+    try {
+      return await this.request<T>(request);
+    } catch (error) {
+      if (error instanceof ApiError && error.code === 404 && error.status.details?.name) return undefined;
+      throw error;
+    }
+  }
+}
+
+export function metadataOnly(kind: 'PartialObjectMetadata' | 'PartialObjectMetadataList'): string {
+  return `application/json;as=${kind};g=meta.k8s.io;v=v1`;
+}
+
+function isSafeToRepeat(request: Request, error: unknown): boolean {
+  if (error instanceof ApiError) return error.code === 429 && request.retryThrottled !== false;
+  const dropped = error instanceof ConnectionError && (error.cause as { code?: string }).code === 'ECONNRESET';
+  return dropped && request.method === 'GET';
+}
+
+function refOf({ metadata }: Manifest | KubeObject): ObjectRef {
+  return { name: metadata.name ?? '', namespace: metadata.namespace };
+}
+
+function typed({ apiVersion, kind }: Resource, object: Manifest | KubeObject): object {
+  return { apiVersion, kind, ...object };
+}
+
+function writeQuery({ dryRun, fieldManager, fieldValidation }: WriteOptions): Query {
+  return { dryRun: dryRun ? 'All' : undefined, fieldManager, fieldValidation };
+}
+
+function deleteOptions({ uid, resourceVersion, dryRun, ...rest }: DeleteOptions): object {
+  return { ...rest, preconditions: { uid, resourceVersion }, dryRun: dryRun ? ['All'] : undefined };
+}

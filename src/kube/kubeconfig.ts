@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { InputError } from './errors.ts';
+import { type ClusterEntry, readKubeconfigFile, readNamedFile, type UserEntry } from './kubeconfig-file.ts';
+
+export interface ConnectionOptions {
+  kubeconfig?: string;
+  context?: string;
+  env?: NodeJS.ProcessEnv;
+  serviceAccountDir?: string;
+}
+
+/** Where a cluster is, and who we are there. */
+export interface Connection {
+  server: URL;
+  cluster: ClusterEntry;
+  user: UserEntry;
+  /** The context's namespace, or in a pod its own. */
+  namespace: string;
+  inCluster: boolean;
+}
+
+const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+/**
+ * Chooses a cluster as kubectl does: `--kubeconfig`, else the files in `KUBECONFIG`, else `~/.kube/config`, else the
+ * pod's service account. Unlike kubectl it never falls back on localhost:8080.
+ */
+export function loadConnection(options: ConnectionOptions = {}): Connection {
+  const env = options.env ?? process.env;
+  if (options.kubeconfig === '') throw new InputError('--kubeconfig is empty. Give it a file, or leave it out.');
+  const candidates = env.KUBECONFIG?.split(path.delimiter).filter(Boolean) ?? [];
+  if (candidates.length === 0) candidates.push(path.join(env.HOME ?? homedir(), '.kube', 'config'));
+  const files = options.kubeconfig ? [options.kubeconfig] : candidates.filter((file) => existsSync(file));
+  if (files.length > 0) return fromFiles(files, options.context);
+  if (env.KUBERNETES_SERVICE_HOST && !options.context) {
+    return fromServiceAccount(env, options.serviceAccountDir ?? SERVICE_ACCOUNT_DIR);
+  }
+  throw new InputError(`There is no kubeconfig at ${candidates.join(' or ')}. Pass --kubeconfig, or set KUBECONFIG.`);
+}
+
+function fromFiles(files: string[], chosenContext: string | undefined): Connection {
+  const configs = files.map(readKubeconfigFile);
+  const source = files.join(', ');
+  // Where several files define a name, the first wins.
+  const lookUp = <T extends { name: string }>(what: string, name: string, entries: T[]): T => {
+    const entry = entries.find((candidate) => candidate.name === name);
+    if (entry) return entry;
+    const known = entries.map((candidate) => candidate.name).join(', ') || 'none';
+    throw new InputError(`${source}: there is no ${what} named "${name}". Use one of those defined: ${known}.`);
+  };
+  const contextName = chosenContext ?? configs.find((config) => config['current-context'])?.['current-context'];
+  if (contextName === undefined) {
+    throw new InputError(`${source}: current-context is not set. Pass --context, or run kubectl config use-context.`);
+  }
+  const contexts = configs.flatMap((config) => config.contexts ?? []);
+  const clusters = configs.flatMap((config) => config.clusters ?? []);
+  const users = configs.flatMap((config) => config.users ?? []);
+  const { context } = lookUp('context', contextName, contexts);
+  const { cluster } = lookUp('cluster', context.cluster ?? '', clusters);
+  const user = context.user ? lookUp('user', context.user, users).user : undefined;
+  const address = /^https?:\/\//.test(cluster.server ?? '') ? cluster.server : `https://${cluster.server ?? ''}`;
+  if (!address || !URL.canParse(address)) {
+    throw new InputError(`${source}: cluster "${context.cluster}" needs a server, such as https://example.com:6443.`);
+  }
+  const namespace = context.namespace ?? 'default';
+  return { server: new URL(address), cluster, user: user ?? {}, namespace, inCluster: false };
+}
+
+function fromServiceAccount(env: NodeJS.ProcessEnv, directory: string): Connection {
+  const host = env.KUBERNETES_SERVICE_HOST ?? '';
+  return {
+    server: new URL(`https://${host.includes(':') ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT ?? 443}`),
+    cluster: { 'certificate-authority': path.join(directory, 'ca.crt') },
+    user: { tokenFile: path.join(directory, 'token') },
+    namespace: readNamedFile(path.join(directory, 'namespace'), "the service account's").toString().trim(),
+    inCluster: true,
+  };
+}

@@ -1,0 +1,133 @@
+import type { KubeClient } from './client.ts';
+import { ExplainedError, isConflict, isTransient, messageOf } from './errors.ts';
+import type { Logger } from './logger.ts';
+import { Leases } from './resources.ts';
+import { pause, scoped, toMicroTime } from './time.ts';
+import type { Lease, Manifest, ObjectRef } from './types.ts';
+import { waitFor } from './wait.ts';
+
+export interface LeaseOptions {
+  metadata: ObjectRef & Manifest['metadata'];
+  identity: string;
+  durationSeconds: number;
+  log: Logger;
+  /** Called with the holder while someone else has the lease. */
+  onWait?: (holder: string) => void;
+}
+
+export class LeaseLostError extends ExplainedError {}
+
+/**
+ * Waits for the lease, runs `work` while renewing it, then releases it. If renewal is overdue, the work's signal aborts
+ * before anyone else may take over. A lease does not fence: destructive writes still need their own preconditions.
+ */
+export async function withLease<T>(
+  client: KubeClient,
+  options: LeaseOptions,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  await acquire(client, options);
+  let renewing: Promise<void> | undefined;
+  try {
+    return await scoped({ parent: client.signal }, async (signal, abort) => {
+      renewing = keepRenewing(client.withSignal(signal), options).catch(abort);
+      const result = await work(signal);
+      if (signal.reason instanceof LeaseLostError) throw signal.reason;
+      return result;
+    });
+  } finally {
+    await renewing;
+    await release(client, options);
+  }
+}
+
+/** Whether a lease looks held, for a reader who cannot watch it for a while and so has to trust the holder's clock. */
+export function looksHeld({ spec }: Lease, now: number): boolean {
+  return (
+    Boolean(spec?.holderIdentity) && now - Date.parse(spec?.renewTime ?? '') < 1000 * (spec?.leaseDurationSeconds ?? 0)
+  );
+}
+
+async function acquire(client: KubeClient, options: LeaseOptions): Promise<Lease> {
+  for (;;) {
+    try {
+      const lease = await client.get(Leases, options.metadata);
+      const holder = lease?.spec?.holderIdentity;
+      const taken = lease && holder && holder !== options.identity;
+      if (taken) options.onWait?.(holder);
+      if (taken && !(await expires(client, lease))) continue;
+      const now = toMicroTime(client.transport.now());
+      const spec = {
+        holderIdentity: options.identity,
+        leaseDurationSeconds: options.durationSeconds,
+        acquireTime: now,
+        renewTime: now,
+        leaseTransitions: (lease?.spec?.leaseTransitions ?? -1) + 1,
+      };
+      const metadata = { ...lease?.metadata, ...options.metadata };
+      return await (lease ? client.update(Leases, { metadata, spec }) : client.create(Leases, { metadata, spec }));
+    } catch (error) {
+      if (!isConflict(error) && !isTransient(error)) throw error;
+      await pause(isConflict(error) ? 50 : 1000, client.signal);
+    }
+  }
+}
+
+/** Expiry is timed here, from the last change that we saw, so the holder's clock does not matter. */
+function expires(client: KubeClient, lease: Lease): Promise<boolean> {
+  const timeoutMs = 1000 * (lease.spec?.leaseDurationSeconds ?? 0);
+  return scoped({ parent: client.signal, timeoutMs }, async (signal) => {
+    const changed = (current: Lease | undefined): boolean =>
+      current?.metadata.resourceVersion !== lease.metadata.resourceVersion;
+    try {
+      await waitFor(client.withSignal(signal), Leases, lease.metadata, changed);
+      return false;
+    } catch (error) {
+      if (signal.aborted && !client.signal?.aborted) return true;
+      throw error;
+    }
+  });
+}
+
+async function keepRenewing(client: KubeClient, options: LeaseOptions): Promise<void> {
+  const durationMs = options.durationSeconds * 1000;
+  const { namespace, name } = options.metadata;
+  let renewedAt = performance.now();
+  for (;;) {
+    await pause(durationMs / 5, client.signal);
+    if (client.signal?.aborted) return;
+    const startedAt = performance.now();
+    const timeoutMs = renewedAt + (durationMs * 2) / 3 - startedAt;
+    if (timeoutMs <= 0)
+      throw new LeaseLostError(`Stopped, because the lease ${namespace}/${name} was not renewed in time.`);
+    try {
+      const patch = [
+        { op: 'test', path: '/spec/holderIdentity', value: options.identity },
+        { op: 'replace', path: '/spec/renewTime', value: toMicroTime(client.transport.now()) },
+      ];
+      await scoped({ parent: client.signal, timeoutMs }, (signal) =>
+        client.withSignal(signal).patch(Leases, options.metadata, patch, { type: 'json' }),
+      );
+      renewedAt = startedAt;
+    } catch (error) {
+      if (client.signal?.aborted) return;
+      if (error instanceof ExplainedError && !isTransient(error)) {
+        throw new LeaseLostError(`Stopped, because the lease ${namespace}/${name} is no longer ours.`, {
+          cause: error,
+        });
+      }
+      options.log.warn({ error: messageOf(error) }, 'lease not renewed');
+    }
+  }
+}
+
+/** Lets a successor start at once. If this fails, the lease merely expires. */
+async function release(client: KubeClient, options: LeaseOptions): Promise<void> {
+  const patch = [
+    { op: 'test', path: '/spec/holderIdentity', value: options.identity },
+    { op: 'remove', path: '/spec/holderIdentity' },
+  ];
+  await scoped({ timeoutMs: 2000 }, (signal) =>
+    client.withSignal(signal).patch(Leases, options.metadata, patch, { type: 'json' }),
+  ).catch((error: unknown) => options.log.debug({ error: messageOf(error) }, 'lease not released'));
+}

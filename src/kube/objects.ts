@@ -1,0 +1,32 @@
+import type { Resource } from './resources.ts';
+import type { Condition, KubeObject, ObjectRef, OwnerReference } from './types.ts';
+
+export function keyOf(ref: ObjectRef): string {
+  return ref.namespace ? `${ref.namespace}/${ref.name}` : ref.name;
+}
+
+export function refOfKey(key: string): ObjectRef {
+  const slash = key.indexOf('/');
+  return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
+}
+
+export function controllerOf(object: KubeObject): OwnerReference | undefined {
+  return object.metadata.ownerReferences?.find((owner) => owner.controller);
+}
+
+export function isControlledBy(object: KubeObject, owner: KubeObject): boolean {
+  return controllerOf(object)?.uid === owner.metadata.uid;
+}
+
+export function controllerReference(resource: Resource, owner: KubeObject): OwnerReference {
+  const { name, uid } = owner.metadata;
+  return { apiVersion: resource.apiVersion, kind: resource.kind, name, uid, controller: true };
+}
+
+export function findCondition(conditions: Condition[] | null | undefined, type: string): Condition | undefined {
+  return conditions?.find((condition) => condition.type === type);
+}
+
+export function isConditionTrue(conditions: Condition[] | null | undefined, type: string): boolean {
+  return findCondition(conditions, type)?.status === 'True';
+}

@@ -1,0 +1,41 @@
+import type { Labels, LabelSelector } from './types.ts';
+
+/** As in Kubernetes, an absent selector matches nothing and an empty one matches everything. */
+export function matchesSelector(selector: LabelSelector | undefined, labels: Labels = {}): boolean {
+  if (!selector) return false;
+  return requirements(selector).every(({ key, operator, values = [] }) => {
+    const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
+    switch (operator) {
+      case 'In':
+        return value !== undefined && values.includes(value);
+      case 'NotIn':
+        return value === undefined || !values.includes(value);
+      case 'Exists':
+        return value !== undefined;
+      case 'DoesNotExist':
+        return value === undefined;
+      default:
+        return false;
+    }
+  });
+}
+
+/** The form that `labelSelector` and `kubectl -l` take. */
+export function formatSelector(selector: LabelSelector): string {
+  return requirements(selector)
+    .map(({ key, operator, values = [] }) => {
+      if (operator === 'Exists') return key;
+      if (operator === 'DoesNotExist') return `!${key}`;
+      if (operator === 'In' && values.length === 1) return `${key}=${values[0]}`;
+      return `${key} ${operator.toLowerCase()} (${values.join(',')})`;
+    })
+    .join(',');
+}
+
+function requirements(selector: LabelSelector): NonNullable<LabelSelector['matchExpressions']> {
+  const equalities = Object.entries(selector.matchLabels ?? {});
+  return [
+    ...equalities.map(([key, value]) => ({ key, operator: 'In', values: [value] })),
+    ...(selector.matchExpressions ?? []),
+  ];
+}

@@ -1,0 +1,135 @@
+import http from 'node:http';
+import https from 'node:https';
+import { createAgent } from './agent.ts';
+import { type Credential, Credentials } from './credentials.ts';
+import { ConnectionError, messageOf } from './errors.ts';
+import { dataOrFile } from './kubeconfig-file.ts';
+import type { Connection } from './kubeconfig.ts';
+
+export type Query = Record<string, string | number | boolean | string[] | undefined>;
+
+export interface RawRequest {
+  method: string;
+  path: string;
+  query?: Query;
+  headers?: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+}
+
+// The Date header holds whole seconds, so a smaller difference says nothing about either clock.
+const CLOCK_TOLERANCE_MS = 2000;
+
+/** Authenticated HTTP to one API server, over one pool of connections. */
+export class Transport {
+  readonly connection: Connection;
+  readonly #credentials: Credentials;
+  readonly #ca: string | undefined;
+  #agent: Promise<http.Agent> | undefined;
+  #clockOffset = 0;
+
+  constructor(connection: Connection) {
+    const { cluster } = connection;
+    this.connection = connection;
+    this.#credentials = new Credentials(connection);
+    this.#ca = dataOrFile(cluster['certificate-authority-data'], cluster['certificate-authority'], 'the CA file');
+  }
+
+  /** The time by the server's clock, which is the one to compare with timestamps in objects. */
+  now(): number {
+    return Date.now() + this.#clockOffset;
+  }
+
+  /** Resolves once the headers of the answer are in, whatever its status. */
+  async send(request: RawRequest): Promise<http.IncomingMessage> {
+    const credential = await this.#credentials.get();
+    const response = await this.#attempt(request, credential);
+    if (response.statusCode !== 401) return response;
+    this.#credentials.reject(credential);
+    const renewed = await this.#credentials.get();
+    if (renewed.authorization === credential.authorization && renewed.cert === credential.cert) return response;
+    response.resume();
+    return this.#attempt(request, renewed);
+  }
+
+  /** What another client, such as a WebSocket, needs to make a request as this transport would. */
+  async prepare(path: string, query?: Query): Promise<{ url: URL; options: https.RequestOptions }> {
+    const url = new URL(this.#target(path, query), this.connection.server);
+    return { url, options: await this.#options(await this.#credentials.get()) };
+  }
+
+  async close(): Promise<void> {
+    const agent = await this.#agent?.catch(() => undefined);
+    agent?.destroy();
+  }
+
+  /** Explains a request that got no complete answer. */
+  unreachable(cause: unknown): ConnectionError {
+    const reason = messageOf(cause);
+    const remedy = /certificate/i.test(reason)
+      ? "Check the cluster's certificate-authority in the kubeconfig."
+      : 'Check that it is running, and that --kubeconfig and --context name the right one.';
+    const message = `Cannot reach the cluster at ${this.connection.server.origin}: ${reason}. ${remedy}`;
+    return new ConnectionError(message, { cause });
+  }
+
+  async #attempt(request: RawRequest, credential: Credential): Promise<http.IncomingMessage> {
+    const { server } = this.connection;
+    const base = await this.#options(credential);
+    const length = request.body === undefined ? {} : { 'content-length': Buffer.byteLength(request.body) };
+    const options = {
+      ...base,
+      method: request.method,
+      path: this.#target(request.path, request.query),
+      headers: Object.assign({}, request.headers, base.headers, length),
+      signal: request.signal,
+    };
+    const sentAt = Date.now();
+    return new Promise((resolve, reject) => {
+      const outgoing = (server.protocol === 'http:' ? http : https).request(server, options, (response) => {
+        // A proxied answer carries the pod's clock.
+        if (!request.path.includes('/proxy/')) this.#readClock(response.headers.date, sentAt);
+        resolve(response);
+      });
+      outgoing.on('error', (error) => reject(this.unreachable(request.signal.aborted ? request.signal.reason : error)));
+      outgoing.end(request.body);
+    });
+  }
+
+  async #options(credential: Credential): Promise<https.RequestOptions> {
+    const { cluster, user } = this.connection;
+    this.#agent ??= createAgent(this.connection);
+    const headers = {
+      authorization: credential.authorization,
+      'impersonate-user': user.as,
+      'impersonate-uid': user['as-uid'],
+      'impersonate-group': user['as-groups'],
+      'user-agent': 'belay',
+    };
+    return {
+      agent: await this.#agent,
+      ca: this.#ca,
+      cert: credential.cert,
+      key: credential.key,
+      servername: cluster['tls-server-name'],
+      rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
+      headers: Object.fromEntries(Object.entries(headers).flatMap(([name, value]) => (value ? [[name, value]] : []))),
+    };
+  }
+
+  #target(path: string, query: Query = {}): string {
+    const parameters = new URLSearchParams();
+    for (const [name, value] of Object.entries(query)) {
+      for (const item of [value ?? []].flat()) parameters.append(name, String(item));
+    }
+    // Gateways such as Rancher serve a cluster under a path.
+    const prefix = this.connection.server.pathname.replace(/\/$/, '');
+    return `${prefix}${path}${parameters.size > 0 ? `?${parameters.toString()}` : ''}`;
+  }
+
+  #readClock(date: string | undefined, sentAt: number): void {
+    const offset = Date.parse(date ?? '') + 500 - Date.now();
+    if (Number.isNaN(offset) || Date.now() - sentAt > 500) return;
+    this.#clockOffset = Math.abs(offset) > CLOCK_TOLERANCE_MS ? offset : 0;
+  }
+}

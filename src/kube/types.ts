@@ -1,0 +1,176 @@
+// The fields of built-in objects that this program reads, as they are on the wire: times are strings.
+
+export type Labels = Record<string, string>;
+
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+  controller?: boolean;
+  blockOwnerDeletion?: boolean;
+}
+
+/** Metadata as the API server returns it. */
+export interface ObjectMeta {
+  name: string;
+  namespace?: string;
+  uid: string;
+  resourceVersion: string;
+  generation?: number;
+  creationTimestamp: string;
+  deletionTimestamp?: string;
+  labels?: Labels;
+  annotations?: Record<string, string>;
+  ownerReferences?: OwnerReference[];
+  finalizers?: string[];
+}
+
+export interface KubeObject {
+  apiVersion?: string;
+  kind?: string;
+  metadata: ObjectMeta;
+}
+
+/** An object to be written, which lacks what the server fills in. */
+export interface Manifest {
+  apiVersion?: string;
+  kind?: string;
+  metadata: Partial<ObjectMeta>;
+  [field: string]: unknown;
+}
+
+export interface ObjectRef {
+  name: string;
+  namespace?: string;
+}
+
+export interface LabelSelector {
+  matchLabels?: Labels;
+  matchExpressions?: { key: string; operator: string; values?: string[] }[];
+}
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  lastTransitionTime?: string;
+  observedGeneration?: number;
+}
+
+export interface KeySelector {
+  name: string;
+  key: string;
+  optional?: boolean;
+}
+
+export interface Container {
+  name: string;
+  image?: string;
+  ports?: { name?: string; containerPort: number }[];
+  env?: { name: string; value?: string; valueFrom?: { configMapKeyRef?: KeySelector; secretKeyRef?: KeySelector } }[];
+  envFrom?: { configMapRef?: { name: string; optional?: boolean }; secretRef?: { name: string; optional?: boolean } }[];
+  volumeMounts?: { name: string; mountPath?: string; subPath?: string; subPathExpr?: string }[];
+  readinessProbe?: { exec?: unknown; httpGet?: unknown; grpc?: unknown; tcpSocket?: unknown };
+}
+
+export interface KeyProjection {
+  items?: { key: string; path: string }[];
+  optional?: boolean;
+}
+
+export interface Volume {
+  name: string;
+  configMap?: KeyProjection & { name: string };
+  secret?: KeyProjection & { secretName: string };
+  projected?: {
+    sources?: { configMap?: KeyProjection & { name: string }; secret?: KeyProjection & { name: string } }[];
+  };
+  persistentVolumeClaim?: { claimName: string };
+}
+
+export interface PodSpec {
+  nodeName?: string;
+  subdomain?: string;
+  restartPolicy?: string;
+  containers: Container[];
+  initContainers?: Container[];
+  volumes?: Volume[];
+}
+
+export interface PodTemplate {
+  metadata?: { labels?: Labels; annotations?: Record<string, string> };
+  spec: PodSpec;
+}
+
+export interface ContainerStatus {
+  name: string;
+  state?: { waiting?: { reason?: string }; terminated?: { exitCode: number } };
+}
+
+export interface Pod extends KubeObject {
+  spec: PodSpec;
+  status?: {
+    phase?: string;
+    podIP?: string;
+    conditions?: Condition[];
+    containerStatuses?: ContainerStatus[];
+    initContainerStatuses?: ContainerStatus[];
+  };
+}
+
+export interface StatefulSet extends KubeObject {
+  spec: {
+    replicas?: number;
+    serviceName?: string;
+    selector: LabelSelector;
+    template: PodTemplate;
+    podManagementPolicy?: string;
+    updateStrategy?: { type?: string };
+    minReadySeconds?: number;
+    ordinals?: { start?: number };
+    volumeClaimTemplates?: { metadata: { name: string } }[];
+  };
+  status?: {
+    observedGeneration?: number;
+    updateRevision?: string;
+    replicas?: number;
+    readyReplicas?: number;
+    availableReplicas?: number;
+    updatedReplicas?: number;
+  };
+}
+
+export interface PodDisruptionBudget extends KubeObject {
+  spec: { selector?: LabelSelector; minAvailable?: number | string; maxUnavailable?: number | string };
+  status?: { observedGeneration?: number; disruptionsAllowed?: number; disruptedPods?: Record<string, string> };
+}
+
+export interface ConfigMap extends KubeObject {
+  data?: Record<string, string>;
+  binaryData?: Record<string, string>;
+}
+
+export interface Secret extends KubeObject {
+  /** Base64. */
+  data?: Record<string, string>;
+}
+
+export interface Service extends KubeObject {
+  spec: { selector?: Labels; ports?: { name?: string; port: number; targetPort?: number | string }[] };
+}
+
+export interface Lease extends KubeObject {
+  spec?: {
+    holderIdentity?: string;
+    leaseDurationSeconds?: number;
+    acquireTime?: string;
+    renewTime?: string;
+    leaseTransitions?: number;
+  };
+}
+
+export interface CustomResourceDefinition extends KubeObject {
+  status?: { conditions?: Condition[] | null };
+}
