@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { dataKey, duration, objectName, rules } from './fields.ts';
+
+export const MAX_EXPRESSION_LENGTH = 1024;
+
+const keyReference = z.object({
+  name: objectName.describe("The object, in the rollout's namespace."),
+  key: dataKey.describe('The key in it.'),
+});
+
+const header = z
+  .object({
+    name: z
+      .string()
+      .max(128)
+      .regex(/^[A-Za-z0-9_-]+$/)
+      .describe('The name of the header.'),
+    value: z.string().max(4096).optional().describe('Its value.'),
+    valueFrom: z
+      .object({
+        secretKeyRef: keyReference.optional().describe('A key of a Secret.'),
+        configMapKeyRef: keyReference.optional().describe('A key of a ConfigMap.'),
+      })
+      .meta(
+        rules(['has(self.secretKeyRef) != has(self.configMapKeyRef)', 'set either secretKeyRef or configMapKeyRef']),
+      )
+      .optional()
+      .describe('Where to read its value.'),
+  })
+  .meta(rules(['has(self.value) != has(self.valueFrom)', 'set either value or valueFrom']));
+
+const http = z.object({
+  port: z
+    .union([z.int().min(1).max(65535), z.string().max(15)])
+    .describe("A port's number or name: the container's, or with `service` the Service's."),
+  path: z
+    .string()
+    .max(2048)
+    .regex(/^\/[^#]*$/)
+    .default('/')
+    .describe('The path, with any query.'),
+  method: z.enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']).default('GET').describe('The method.'),
+  body: z.string().max(65536).optional().describe('The body of the request.'),
+  headers: z.array(header).max(32).optional().describe('Headers of the request.'),
+  service: objectName
+    .optional()
+    .describe('Call one ready pod of this Service instead. It must be in the same namespace, and have a selector.'),
+  tls: z
+    .object({
+      secretName: objectName
+        .optional()
+        .describe("A Secret with ca.crt to trust, and optionally tls.crt and tls.key to present. Default: Node's CAs."),
+      serverName: z
+        .string()
+        .max(253)
+        .optional()
+        .describe(
+          'The name that the certificate must have. Default: POD.SERVICE.NAMESPACE.svc, or SERVICE.NAMESPACE.svc.',
+        ),
+    })
+    .optional()
+    .describe('Use HTTPS. The certificate is always verified.'),
+});
+
+const exec = z.object({
+  container: z.string().max(63).optional().describe("The container. Default: the pod's first."),
+  command: z
+    .array(z.string().max(16384))
+    .min(1)
+    .max(64)
+    .describe('The program and its arguments. No shell is implied.'),
+});
+
+const actionFields = {
+  http: http.optional().describe('Send an HTTP request. Redirects are not followed.'),
+  exec: exec.optional().describe('Run a command in the pod. Needs `belay operator --allow-exec`.'),
+  timeout: duration.default('10s').describe('How long one call may take.'),
+  expect: z
+    .string()
+    .min(1)
+    .max(MAX_EXPRESSION_LENGTH)
+    .optional()
+    .describe('A CEL expression over the answer that must be true. Default: a 2xx status, or exit code 0.'),
+};
+
+const oneKind = rules(['has(self.http) != has(self.exec)', 'set either http or exec']);
+
+export const action = z.object(actionFields).meta(oneKind);
+
+export const gate = z
+  .object({ name: z.string().min(1).max(63).describe('Names the gate in status.'), ...actionFields })
+  .meta(oneKind);
+
+export const zoneQuery = http.omit({ service: true }).extend({ timeout: actionFields.timeout });
+
+export type Action = z.output<typeof action>;
+export type HttpAction = z.output<typeof http>;
+export type ExecAction = z.output<typeof exec>;
+export type Gate = z.output<typeof gate>;

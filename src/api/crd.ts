@@ -1,0 +1,59 @@
+import type * as z from 'zod';
+import type { Resource } from '../kube/resources.ts';
+import type { Manifest } from '../kube/types.ts';
+import { API_VERSION, GROUP } from './group.ts';
+import { toStructuralSchema } from './structural.ts';
+
+export interface PrinterColumn {
+  name: string;
+  type: 'string' | 'integer' | 'date';
+  jsonPath: string;
+  /** 1 shows it only with `-o wide`. */
+  priority?: 1;
+}
+
+export interface Definition {
+  resource: Resource;
+  description: string;
+  shortNames: string[];
+  spec: z.ZodType;
+  status: z.ZodType;
+  columns: PrinterColumn[];
+}
+
+export function toCrd({ resource, description, shortNames, spec, status, columns }: Definition): Manifest {
+  const { kind, plural } = resource;
+  const openAPIV3Schema = {
+    type: 'object',
+    description,
+    required: ['spec'],
+    properties: {
+      apiVersion: { type: 'string' },
+      kind: { type: 'string' },
+      metadata: { type: 'object' },
+      spec: toStructuralSchema(spec),
+      status: toStructuralSchema(status),
+    },
+  };
+  const age = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${GROUP}` },
+    spec: {
+      group: GROUP,
+      scope: resource.namespaced ? 'Namespaced' : 'Cluster',
+      names: { kind, plural, singular: kind.toLowerCase(), shortNames, categories: ['belay'] },
+      versions: [
+        {
+          name: API_VERSION.split('/')[1],
+          served: true,
+          storage: true,
+          subresources: { status: {} },
+          additionalPrinterColumns: [...columns, age],
+          schema: { openAPIV3Schema },
+        },
+      ],
+    },
+  };
+}

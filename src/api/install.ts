@@ -1,0 +1,38 @@
+import type { KubeClient } from '../kube/client.ts';
+import { ExplainedError } from '../kube/errors.ts';
+import { findCondition, isConditionTrue } from '../kube/objects.ts';
+import { CustomResourceDefinitions } from '../kube/resources.ts';
+import type { CustomResourceDefinition, Manifest } from '../kube/types.ts';
+import { waitFor } from '../kube/wait.ts';
+import { type Definition, toCrd } from './crd.ts';
+import { FIELD_MANAGER } from './group.ts';
+import { rolloutDefinition } from './rollout.ts';
+
+export const DEFINITIONS: Definition[] = [
+  // One line for each of Belay's kinds.
+  rolloutDefinition,
+];
+
+export function crdManifests(): Manifest[] {
+  return DEFINITIONS.map(toCrd);
+}
+
+/** Creates or updates Belay's CRDs, and returns their names once the cluster serves them. */
+export function installCrds(client: KubeClient): Promise<string[]> {
+  return Promise.all(
+    crdManifests().map(async (manifest) => {
+      const options = { fieldManager: FIELD_MANAGER, force: true };
+      const { metadata } = await client.apply(CustomResourceDefinitions, manifest, options);
+      await waitFor(client, CustomResourceDefinitions, metadata, isServed);
+      return metadata.name;
+    }),
+  );
+}
+
+function isServed(crd: CustomResourceDefinition | undefined): boolean {
+  const names = findCondition(crd?.status?.conditions, 'NamesAccepted');
+  if (names?.status === 'False') {
+    throw new ExplainedError(`Cannot install ${crd?.metadata.name}: ${names.message}. Another CRD has that name.`);
+  }
+  return isConditionTrue(crd?.status?.conditions, 'Established');
+}

@@ -1,0 +1,31 @@
+import { type Command, Option } from 'commander';
+import type { Terminal } from './terminal.ts';
+
+/** What every command is given. The signal aborts on Ctrl-C. */
+export interface Context {
+  terminal: Terminal;
+  signal: AbortSignal;
+}
+
+export interface ClusterFlags {
+  kubeconfig?: string;
+  context?: string;
+  namespace?: string;
+}
+
+export type OutputFormat = 'json' | 'yaml';
+
+export function outputOption(): Option {
+  return new Option('-o, --output <format>', 'print data instead of text').choices(['json', 'yaml']);
+}
+
+/** A command. Its flags include `--kubeconfig`, `--context` and `-n`, which may stand anywhere on the line. */
+export type Handler<Flags> = (context: Context, flags: Flags, args: string[]) => Promise<void>;
+
+/** An action that loads its handler only when it runs, which keeps `--help` quick. */
+export function lazily<Flags>(context: Context, load: () => Promise<Handler<Flags>>): (this: Command) => Promise<void> {
+  return async function () {
+    const handler = await load();
+    await handler(context, this.optsWithGlobals() as Flags, this.args);
+  };
+}

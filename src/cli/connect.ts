@@ -1,0 +1,13 @@
+import { KubeClient } from '../kube/client.ts';
+import type { ClusterFlags, Context } from './command.ts';
+
+export interface Cluster {
+  /** Its requests end on Ctrl-C. */
+  client: KubeClient;
+  namespace: string;
+}
+
+export function connect({ signal }: Context, flags: ClusterFlags): Cluster {
+  const client = KubeClient.connect(flags).withSignal(signal);
+  return { client, namespace: flags.namespace ?? client.transport.connection.namespace };
+}

@@ -1,0 +1,31 @@
+import { ApiError, ExplainedError, InputError, messageOf, TimeoutError } from '../kube/errors.ts';
+
+export const ExitCode = { done: 0, failed: 1, usage: 2, timedOut: 3 } as const;
+
+/** Turns whatever a command threw into one message with a remedy, and an exit code. */
+export function explainFailure(error: unknown): { message: string; exitCode: number } {
+  if (error instanceof InputError) return { message: error.message, exitCode: ExitCode.usage };
+  if (error instanceof TimeoutError) return { message: error.message, exitCode: ExitCode.timedOut };
+  if (error instanceof ApiError) {
+    return { message: explainRefusal(error), exitCode: error.code === 422 ? ExitCode.usage : ExitCode.failed };
+  }
+  if (error instanceof ExplainedError) return { message: error.message, exitCode: ExitCode.failed };
+  const detail = process.env.BELAY_DEBUG && error instanceof Error ? error.stack : messageOf(error);
+  return {
+    message: `${detail}\nThis is a bug in Belay. Set BELAY_DEBUG=1 for a trace to report.`,
+    exitCode: ExitCode.failed,
+  };
+}
+
+function explainRefusal(error: ApiError): string {
+  if (error.code === 401) {
+    return 'The cluster did not accept your credentials. Sign in again, or check the user in your kubeconfig.';
+  }
+  if (error.code === 403 && / cannot /.test(error.message)) {
+    return `${error.message}. Ask a cluster administrator for that permission, or choose another user with --context.`;
+  }
+  if (error.code === 404 && !error.status.details?.name && error.path.startsWith('/apis/belay.dev/')) {
+    return "Belay's resource types are not installed in this cluster. Run: belay install --crds-only";
+  }
+  return error.message;
+}

@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { setMaxListeners } from 'node:events';
+import { CommanderError } from 'commander';
+import { ExitCode, explainFailure } from './failure.ts';
+import { createProgram } from './program.ts';
+import { Terminal } from './terminal.ts';
+
+// Every request in flight listens to its caller's signal, so many listeners are no sign of a leak.
+setMaxListeners(0);
+
+const terminal = new Terminal(process);
+const interrupt = new AbortController();
+for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(name, () => interrupt.abort(name));
+// The reader of a pipe may leave early, as `head` does.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => interrupt.abort('SIGPIPE'));
+
+try {
+  await createProgram({ terminal, signal: interrupt.signal }).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? ExitCode.done : ExitCode.usage;
+  } else if (interrupt.signal.aborted) {
+    terminal.warn('Interrupted.');
+    process.exitCode = ExitCode.failed;
+  } else {
+    const { message, exitCode } = explainFailure(error);
+    terminal.error(message);
+    process.exitCode = exitCode;
+  }
+}

@@ -1,0 +1,24 @@
+import { Command } from 'commander';
+import packageJson from '../../package.json' with { type: 'json' };
+import { type Context, lazily } from './command.ts';
+
+/** Declares the commands. Each is carried out by the file of its name. */
+export function createProgram(context: Context): Command {
+  const program = new Command('belay')
+    .description('Change stateful workloads on Kubernetes without taking them down.')
+    .version(packageJson.version)
+    .option('--kubeconfig <file>', 'the kubeconfig to use (default: $KUBECONFIG, then ~/.kube/config)')
+    .option('--context <name>', 'the kubeconfig context to use')
+    .option('-n, --namespace <name>', "the namespace (default: the context's)")
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+
+  program
+    .command('install')
+    .description("install or upgrade Belay's resource types in a cluster")
+    .requiredOption('--crds-only', 'install the CustomResourceDefinitions, for an operator that you run yourself')
+    .option('--dry-run', 'print the manifests instead')
+    .action(lazily(context, async () => (await import('./install.ts')).install));
+
+  return program;
+}
