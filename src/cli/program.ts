@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
-import { type Context, lazily } from './command.ts';
+import { type Context, lazily, outputOption } from './command.ts';
 
 /** Declares the commands. Each is carried out by the file of its name. */
 export function createProgram(context: Context): Command {
@@ -19,6 +19,12 @@ export function createProgram(context: Context): Command {
     .requiredOption('--crds-only', 'install the CustomResourceDefinitions, for an operator that you run yourself')
     .option('--dry-run', 'print the manifests instead')
     .action(lazily(context, async () => (await import('./install.ts')).install));
+
+  program
+    .command('sandbox')
+    .description('run a local cluster with simulated nodes, until Ctrl-C')
+    .addOption(outputOption())
+    .action(lazily(context, async () => (await import('./sandbox.ts')).sandbox));
 
   return program;
 }

@@ -1,0 +1,7 @@
+import { findProgram } from '../../src/sandbox/programs/find.ts';
+
+/** The path of the pinned `kubectl` or `helm`, which is installed on first use. */
+export function toolPath(tool) {
+  const signal = new AbortController().signal;
+  return findProgram(tool, { env: process.env, pinned: true, signal, onProgress: console.error });
+}
