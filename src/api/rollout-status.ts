@@ -9,12 +9,19 @@ const names = z.array(z.string());
 const wave = z.object({
   number: z.int().describe('Counts from 1 in each rollout.'),
   kind: z
-    .enum(['Canary', 'Regular', 'Repair'])
-    .describe('A Repair wave replaces only pods that are already down, so no gate or budget holds it.'),
+    .enum(['Canary', 'Regular', 'Rollback', 'Repair'])
+    .describe('Rollback replaces pods that fail a gate on an overtaken change. Repair replaces pods that are down.'),
   zone: z.string().optional().describe('The zone of its pods.'),
   startedAt: timestamp.describe('When it was recorded, which is before any pod was touched.'),
+  prepared: z.boolean().optional().describe('Whether the beforePod hooks have succeeded.'),
   pods: z
-    .array(z.object({ name: z.string().describe('The pod.'), uid: z.string().describe('Its UID before the restart.') }))
+    .array(
+      z.object({
+        name: z.string().describe('The pod.'),
+        uid: z.string().describe('Its UID before the restart.'),
+        taken: z.boolean().optional().describe('Whether it has been seen to go down.'),
+      }),
+    )
     .describe('The pods that it restarts.'),
 });
 
@@ -22,23 +29,23 @@ const run = z.object({
   revision: z.string().describe('Names this change, for approvals and history: a serial number and a digest.'),
   startedAt: timestamp.describe('When this change was seen.'),
   pendingSince: timestamp.describe('Since when a restart has been pending, counting changes that this one overtook.'),
-  waves: z.int().describe('How many waves have been started.'),
-  proven: z.boolean().optional().describe('Whether a wave of healthy pods has been started, so that no canary is due.'),
+  waves: z.int().describe('How many waves have taken pods down.'),
+  underWay: z.boolean().optional().describe('Whether a healthy pod has been restarted, so that no canary is due.'),
   wave: wave.optional().describe('The wave in progress.'),
-  zone: z.string().optional().describe('The zone in progress. Its afterZone hooks are still due.'),
-  zoneReady: z.boolean().optional().describe('Whether its beforeZone hooks have all succeeded.'),
-  preparing: names.optional().describe('Pods whose beforePod hooks may have begun, and whose afterPod hooks are due.'),
-  prepared: names.optional().describe('Of those, the pods whose beforePod hooks have all succeeded.'),
+  zone: z.string().optional().describe('The zone in progress. Its afterZone hooks are due.'),
+  zonePrepared: z.boolean().optional().describe('Whether its beforeZone hooks have succeeded.'),
+  afterPodDue: names.optional().describe('Pods whose afterPod hooks are due.'),
   approvedZones: names.optional().describe('The zones approved for this revision.'),
   soak: z
     .object({
       zone: z.string().optional().describe('The zone that was finished. Absent after a canary.'),
-      since: timestamp.optional().describe('Since when it has been healthy. Absent while it is not.'),
+      since: timestamp.optional().describe('Since when all has been healthy. Absent while it is not.'),
     })
     .optional()
     .describe('The soak that is due or under way.'),
   leader: z.string().optional().describe('The pod last seen leading.'),
   handoverAt: timestamp.optional().describe('When the leader was last asked to step down.'),
+  gatesFailing: z.boolean().optional().describe('Whether a gate failed when last checked.'),
   blockedSince: timestamp.optional().describe('Since when a check has been failing.'),
   retriedAt: timestamp.optional().describe('When the timeouts were last started again.'),
   halt: z
@@ -49,7 +56,9 @@ const run = z.object({
     })
     .optional()
     .describe('Why the rollout has halted.'),
-  restarted: names.optional().describe('The pods that waves have taken down for this revision.'),
+  restarted: names.optional().describe('The pods that waves have taken down for this revision, in order.'),
+  restartedEarlier: names.optional().describe('The same, for the changes that this one overtook.'),
+  suspects: names.optional().describe('Pods on an overtaken change under which a gate was failing.'),
   changedOutside: names.optional().describe('Pods that got the change outside the rollout, as when a node was lost.'),
 });
 

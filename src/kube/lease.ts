@@ -56,21 +56,25 @@ async function acquire(client: KubeClient, options: LeaseOptions): Promise<Lease
       const taken = lease && holder && holder !== options.identity;
       if (taken) options.onWait?.(holder);
       if (taken && !(await expires(client, lease))) continue;
-      const now = toMicroTime(client.transport.now());
-      const spec = {
-        holderIdentity: options.identity,
-        leaseDurationSeconds: options.durationSeconds,
-        acquireTime: now,
-        renewTime: now,
-        leaseTransitions: (lease?.spec?.leaseTransitions ?? -1) + 1,
-      };
-      const metadata = { ...lease?.metadata, ...options.metadata };
-      return await (lease ? client.update(Leases, { metadata, spec }) : client.create(Leases, { metadata, spec }));
+      return await take(client, options, lease);
     } catch (error) {
       if (!isConflict(error) && !isTransient(error)) throw error;
       await pause(isConflict(error) ? 50 : 1000, client.signal);
     }
   }
+}
+
+function take(client: KubeClient, options: LeaseOptions, lease: Lease | undefined): Promise<Lease> {
+  const now = toMicroTime(client.transport.now());
+  const spec = {
+    holderIdentity: options.identity,
+    leaseDurationSeconds: options.durationSeconds,
+    acquireTime: now,
+    renewTime: now,
+    leaseTransitions: (lease?.spec?.leaseTransitions ?? -1) + 1,
+  };
+  const metadata = { ...lease?.metadata, ...options.metadata };
+  return lease ? client.update(Leases, { metadata, spec }) : client.create(Leases, { metadata, spec });
 }
 
 /** Expiry is timed here, from the last change that we saw, so the holder's clock does not matter. */
