@@ -1,0 +1,51 @@
+# Builds images from this machine's programs, and loads them into the nodes.
+
+listed_images() { grep -vE '^\s*(#|$)' "$HERE/images.txt"; }
+
+image_file() { echo "$DIR/images/${1//[\/:]/_}.tar"; }
+
+build_listed_images() {
+  local tag programs
+  image_command='["sleep", "2147483647"]' build_image lab.invalid/pause:1
+  listed_images | while read -r tag _ programs; do build_image "$tag" $programs; done
+}
+
+# build_image TAG [PROGRAM...]: the file /etc/image holds the tag, so no two images are the same.
+build_image() {
+  local tag=$1 work=$DIR/images/work-$BASHPID name program
+  shift
+  local first=${1:-sh}
+  local command=${image_command:-[\"${first##*/}\"]}
+  mkdir -p "$work"/root/{bin,etc,lib,tmp}
+  chmod 1777 "$work/root/tmp"
+  echo "$tag" >"$work/root/etc/image"
+  for name in $(busybox --list | grep -vx busybox); do ln -s busybox "$work/root/bin/$name"; done
+  for program in busybox "$@"; do copy_program "$program" "$work/root"; done
+  tar -C "$work/root" -cf "$work/layer.tar" .
+  cat >"$work/config.json" <<JSON
+{"architecture": "$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')", "os": "linux",
+ "config": {"Env": ["PATH=/bin"], "Cmd": $command},
+ "rootfs": {"type": "layers", "diff_ids": ["sha256:$(sha256sum <"$work/layer.tar" | cut -c1-64)"]}}
+JSON
+  echo "[{\"Config\": \"config.json\", \"RepoTags\": [\"$tag\"], \"Layers\": [\"layer.tar\"]}]" >"$work/manifest.json"
+  tar -C "$work" -cf "$(image_file "$tag")" manifest.json config.json layer.tar
+  rm -rf "$work"
+}
+
+copy_program() {
+  local root=$2 file library
+  file=$(type -P "$1") || fail "no program named $1 is on PATH."
+  cp -L --remove-destination "$file" "$root/bin/${1##*/}"
+  for library in $(ldd "$file" 2>/dev/null | grep -o '/[^ ]*'); do
+    # Programs from conda-forge look for their libraries in ../lib.
+    if [[ $library == "$TOOLS"/* ]]; then cp -L "$library" "$root/lib/"; else cp -L --parents "$library" "$root"; fi
+  done
+}
+
+load_image() {
+  local pidfile
+  [[ -r $1 ]] || fail "cannot read the image archive $1."
+  for pidfile in "$DIR"/node-*.pid; do
+    nsenter -t "$(cat "$pidfile")" -m ctr -n k8s.io images import - <"$1" >/dev/null
+  done
+}
