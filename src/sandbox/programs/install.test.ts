@@ -1,4 +1,3 @@
-// oxlint-disable typescript/explicit-function-return-type
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';

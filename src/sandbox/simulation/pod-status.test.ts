@@ -1,4 +1,3 @@
-// oxlint-disable typescript/explicit-function-return-type
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findCondition, isConditionTrue } from '../../kube/objects.ts';

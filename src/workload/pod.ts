@@ -1,0 +1,60 @@
+import { findCondition } from '../kube/objects.ts';
+import type { Pod } from '../kube/types.ts';
+
+export const REVISION_LABEL = 'controller-revision-hash';
+/** The StatefulSet controller puts this on each of its pods, with the pod's name as its value. */
+export const POD_NAME_LABEL = 'statefulset.kubernetes.io/pod-name';
+
+export function isTerminating(pod: Pod): boolean {
+  return pod.metadata.deletionTimestamp !== undefined;
+}
+
+export function isReady(pod: Pod): boolean {
+  const { conditions, phase } = pod.status ?? {};
+  return phase === 'Running' && findCondition(conditions, 'Ready')?.status === 'True' && !isTerminating(pod);
+}
+
+/** When the pod last turned ready or unready. */
+export function readinessChangedAt(pod: Pod): number {
+  const ready = findCondition(pod.status?.conditions, 'Ready');
+  return Date.parse(ready?.lastTransitionTime ?? pod.metadata.creationTimestamp);
+}
+
+/** When a pod that stays ready will have been so for `minReadySeconds`; undefined if it is not ready. */
+export function availableAt(pod: Pod, minReadySeconds = 0): number | undefined {
+  if (!isReady(pod)) return undefined;
+  // The timestamp is rounded down, so one more second is needed to be sure.
+  return minReadySeconds > 0 ? readinessChangedAt(pod) + (minReadySeconds + 1) * 1000 : 0;
+}
+
+const WAITING_FAULTS: Record<string, string> = {
+  ErrImagePull: 'cannot pull its image',
+  ImagePullBackOff: 'cannot pull its image',
+  ErrImageNeverPull: 'cannot pull its image',
+  InvalidImageName: 'cannot pull its image',
+  CrashLoopBackOff: 'keeps crashing',
+  RunContainerError: 'cannot start its container',
+  CreateContainerError: 'cannot create its container',
+  CreateContainerConfigError: 'cannot configure its container',
+};
+
+/**
+ * What is wrong with a pod that is not merely slow to start, as a phrase to follow its name.
+ * It quotes reasons only, since the kubelet's messages can hold what the container printed.
+ */
+export function faultOf(pod: Pod): string | undefined {
+  const { conditions, initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+  if (findCondition(conditions, 'PodScheduled')?.reason === 'Unschedulable') return 'is unschedulable';
+  for (const { name, state } of [...initContainerStatuses, ...containerStatuses]) {
+    const reason = state?.waiting?.reason ?? '';
+    if (Object.hasOwn(WAITING_FAULTS, reason)) return `${WAITING_FAULTS[reason]} (${reason} in ${name})`;
+    if (state?.terminated?.exitCode) return `crashed (exit code ${state.terminated.exitCode} in ${name})`;
+  }
+  return undefined;
+}
+
+/** Splits `db-2` into the StatefulSet's name and the ordinal. */
+export function parsePodName(name: string): { setName: string; ordinal: number } | undefined {
+  const [, setName, ordinal] = /^(.+)-(\d+)$/.exec(name) ?? [];
+  return setName === undefined ? undefined : { setName, ordinal: Number(ordinal) };
+}
