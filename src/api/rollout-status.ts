@@ -87,7 +87,9 @@ const zone = z.object({
     .array(
       z.object({
         name: z.string().describe('The pod.'),
-        state: podState.describe('Restarting and Down are both unavailable; Restarting is by Belay.'),
+        state: podState.describe(
+          'Restarting and Down are both unavailable. Restarting is by Belay, with no fault so far.',
+        ),
       }),
     )
     .optional()
@@ -96,8 +98,8 @@ const zone = z.object({
 
 const observedSet = z.object({
   name: z.string().describe('The StatefulSet.'),
-  uid: z.string().describe('Its UID.'),
-  generation: z.int().describe('The generation that this status describes.'),
+  uid: z.string().optional().describe('Its UID. Absent while it is gone but its pods remain.'),
+  generation: z.int().optional().describe('The generation that this status describes.'),
   config: z
     .object({
       keyId: z.string().describe('Names the key of the hash.'),

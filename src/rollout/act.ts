@@ -1,0 +1,107 @@
+import { randomBytes } from 'node:crypto';
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { mapLimited } from '../kube/concurrency.ts';
+import { ApiError, tolerating } from '../kube/errors.ts';
+import { controllerReference } from '../kube/objects.ts';
+import { PodDisruptionBudgets, Pods, Secrets } from '../kube/resources.ts';
+import type { Manifest } from '../kube/types.ts';
+import { POD_NAME_LABEL } from '../workload/pod.ts';
+import { KEY_FIELD } from './config/view.ts';
+import type { BudgetSpec, Step } from './decide/decision.ts';
+import type { Failure } from './errand.ts';
+import { isDown } from './members.ts';
+import { childName, OWNER_LABEL } from './names.ts';
+import type { Snapshot } from './snapshot.ts';
+
+// Every write here has a precondition, so that one decided from a view that has since changed fails with a conflict.
+
+type StepOf<Kind> = Extract<Step, { kind: Kind }>;
+
+const MAX_PARALLEL_WRITES = 16;
+const REFUSAL_RETRY_MS = 5000;
+
+export async function createKey(client: KubeClient, rollout: StatefulRollout): Promise<void> {
+  const metadata = childMetadata(rollout);
+  // A Secret of this name that has no key in it has been tampered with, and counts as lost.
+  const damaged = await client.get(Secrets, metadata);
+  if (damaged && !damaged.data?.[KEY_FIELD]) await client.delete(Secrets, metadata, { uid: damaged.metadata.uid });
+  await client.create(Secrets, {
+    metadata,
+    immutable: true,
+    data: { [KEY_FIELD]: randomBytes(32).toString('base64') },
+  });
+}
+
+export async function annotate(client: KubeClient, { pods }: StepOf<'Annotate'>): Promise<void> {
+  await mapLimited(pods, MAX_PARALLEL_WRITES, async ({ member: { pod }, annotations, labels }) => {
+    // 404 and 422 mean that the pod has gone, or that another has its name. The next look will show it.
+    if (pod)
+      await tolerating(
+        [404, 422],
+        client.patch(Pods, pod.metadata, { metadata: { uid: pod.metadata.uid, annotations, labels } }),
+      );
+  });
+}
+
+export async function setBudget(
+  client: KubeClient,
+  { rollout, ownBudget }: Snapshot,
+  budget?: BudgetSpec,
+): Promise<void> {
+  if (!budget) {
+    if (ownBudget) await client.delete(PodDisruptionBudgets, ownBudget.metadata, { uid: ownBudget.metadata.uid });
+    return;
+  }
+  const spec = {
+    // By name, since no one label selector need cover several sets.
+    selector: { matchExpressions: [{ key: POD_NAME_LABEL, operator: 'In', values: budget.podNames }] },
+    minAvailable: budget.minAvailable,
+    unhealthyPodEvictionPolicy: 'AlwaysAllow',
+  };
+  const metadata = { ...childMetadata(rollout), resourceVersion: ownBudget?.metadata.resourceVersion };
+  await (ownBudget
+    ? client.update(PodDisruptionBudgets, { metadata, spec })
+    : client.create(PodDisruptionBudgets, { metadata, spec }));
+}
+
+/**
+ * Takes a wave's pods down, or with `dryRun` only asks whether their evictions would be admitted: one with a wrong UID
+ * fails, yet spends the budget for two minutes. A refusal is returned, to be shown and tried again.
+ */
+export async function disrupt(
+  client: KubeClient,
+  { pods }: StepOf<'Disrupt'>,
+  { dryRun }: { dryRun: boolean },
+): Promise<{ taken: string[]; failure?: Failure }> {
+  const taken: string[] = [];
+  const refusals: Failure[] = [];
+  // Evictions go in turn, since those under one budget would only contend for it.
+  const parallel = pods.some(({ by }) => by === 'Eviction') ? 1 : MAX_PARALLEL_WRITES;
+  await mapLimited(pods, parallel, async ({ member, by }) => {
+    if (!member.pod || refusals.length > 0 || (dryRun && by === 'Deletion')) return;
+    const { metadata } = member.pod;
+    // A pod that is to go because it is down must not go if it has come back meanwhile.
+    const resourceVersion = isDown(member) ? metadata.resourceVersion : undefined;
+    try {
+      if (by === 'Eviction') await client.evict(metadata, { uid: metadata.uid, dryRun });
+      else await client.delete(Pods, metadata, { uid: metadata.uid, resourceVersion });
+      taken.push(member.name);
+    } catch (error) {
+      if (!(error instanceof ApiError) || (error.code === 409 && dryRun)) throw error;
+      if (error.code === 409) return;
+      const message = `${by} of ${member.name} was refused: ${error.message}`;
+      refusals.push({ message, pods: [member.name], retryAt: client.transport.now() + REFUSAL_RETRY_MS });
+    }
+  });
+  return { taken, failure: refusals[0] };
+}
+
+function childMetadata(rollout: StatefulRollout): Manifest['metadata'] & { name: string } {
+  return {
+    name: childName(rollout),
+    namespace: rollout.metadata.namespace,
+    labels: { [OWNER_LABEL]: rollout.metadata.uid, 'app.kubernetes.io/managed-by': 'belay' },
+    ownerReferences: [controllerReference(StatefulRollouts, rollout)],
+  };
+}

@@ -1,0 +1,99 @@
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { keyOf, refOfKey } from '../kube/objects.ts';
+import { Reflector, type ReflectorOptions } from '../kube/reflector.ts';
+import { ConfigMaps, Nodes, PodDisruptionBudgets, Pods, Secrets, StatefulSets } from '../kube/resources.ts';
+import { matchesSelector } from '../kube/selector.ts';
+import { Index } from '../kube/store.ts';
+import type { KubeObject, Pod, PodDisruptionBudget, StatefulSet } from '../kube/types.ts';
+import type { ConfigKind } from '../workload/config-references.ts';
+import { POD_NAME_LABEL, parsePodName } from '../workload/pod.ts';
+import type { ConfigDigests } from './config/hashes.ts';
+import { childName, OWNER_LABEL } from './names.ts';
+import { liveReader, type Reader } from './reader.ts';
+import { trimBudget, trimNode, trimPod, trimRollout, trimStatefulSet, trimToIdentity } from './trim.ts';
+
+export type CacheOptions = Pick<ReflectorOptions<KubeObject>, 'namespace' | 'log' | 'watchSeconds'>;
+
+/** Watched copies of all that rollouts depend on, and the two ways to read a rollout's world. */
+export class Caches {
+  readonly rollouts: Reflector<StatefulRollout>;
+  readonly sets: Reflector<StatefulSet>;
+  readonly pods: Reflector<Pod>;
+  readonly budgets: Reflector<PodDisruptionBudget>;
+  readonly nodes: Reflector<KubeObject>;
+  /** Metadata alone. Only the objects that pods use are ever read in full. */
+  readonly config: Record<ConfigKind, Reflector<KubeObject>>;
+  /** Cheap, and possibly stale. Good for reporting, and for finding out that there is nothing to do. */
+  readonly cached: Reader;
+  /** What every write is decided from. */
+  readonly live: Reader;
+  readonly #podsBySet = new Index();
+  // Keyed by the cached metadata, so an entry goes when its object changes.
+  readonly #digests = new WeakMap<KubeObject, ConfigDigests>();
+
+  constructor(client: KubeClient, options: CacheOptions) {
+    const identities = { ...options, metadataOnly: true, trim: trimToIdentity };
+    this.rollouts = new Reflector(client, StatefulRollouts, { ...options, trim: trimRollout });
+    this.sets = new Reflector(client, StatefulSets, { ...options, trim: trimStatefulSet });
+    this.pods = new Reflector(client, Pods, { ...options, labelSelector: POD_NAME_LABEL, trim: trimPod });
+    this.budgets = new Reflector(client, PodDisruptionBudgets, { ...options, trim: trimBudget });
+    this.nodes = new Reflector(client, Nodes, { ...options, metadataOnly: true, trim: trimNode });
+    this.config = {
+      ConfigMap: new Reflector<KubeObject>(client, ConfigMaps, identities),
+      Secret: new Reflector<KubeObject>(client, Secrets, identities),
+    };
+    this.pods.onChange((current, previous) => {
+      const metadata = (current ?? previous)?.metadata;
+      if (metadata) this.#podsBySet.set(metadata, current ? [setKeyOfPod(current)] : []);
+    });
+
+    const direct = liveReader(client);
+    this.cached = this.#cachedReader(direct);
+    // Other rollouts' selectors and nodes' zones do not change from one moment to the next.
+    this.live = {
+      ...direct,
+      rollouts: (namespace) => this.cached.rollouts(namespace),
+      node: (name) => this.cached.node(name),
+    };
+  }
+
+  async start(signal: AbortSignal): Promise<void> {
+    // Rollouts come first, so that a missing CRD is the error that the user sees.
+    await this.rollouts.start(signal);
+    const others = [this.sets, this.pods, this.budgets, this.nodes, ...Object.values(this.config)];
+    await Promise.all(others.map((reflector) => reflector.start(signal)));
+  }
+
+  #cachedReader(direct: Reader): Reader {
+    return {
+      rollout: async (ref) => this.rollouts.get(ref),
+      rollouts: async (namespace) => this.rollouts.list(namespace),
+      setsOf: async ({ metadata, spec }) =>
+        this.sets.list(metadata.namespace).filter((set) => matchesSelector(spec.selector, set.metadata.labels)),
+      pods: async (namespace, sets, vanished) =>
+        [...sets.map(({ metadata }) => metadata.name), ...vanished]
+          .flatMap((name) => this.#podsBySet.lookUp(keyOf({ namespace, name })))
+          .flatMap((key) => this.pods.get(refOfKey(key)) ?? []),
+      ownBudget: async (rollout) =>
+        this.budgets.get({ namespace: rollout.metadata.namespace, name: childName(rollout) }),
+      userBudgets: async (namespace) =>
+        this.budgets.list(namespace).filter(({ metadata }) => !metadata.labels?.[OWNER_LABEL]),
+      node: async (name) => this.nodes.get({ name }) ?? direct.node(name),
+      versionOf: async (namespace, { kind, name }) =>
+        this.config[kind].get({ namespace, name })?.metadata.resourceVersion,
+      config: async (namespace, source) => {
+        const identity = this.config[source.kind].get({ namespace, name: source.name });
+        if (!identity) return undefined;
+        const digests = this.#digests.get(identity) ?? (await direct.config(namespace, source));
+        if (digests) this.#digests.set(identity, digests);
+        return digests;
+      },
+    };
+  }
+}
+
+/** The key of the StatefulSet that a pod is named after, whether or not that set owns it at present. */
+export function setKeyOfPod({ metadata }: Pod): string {
+  return keyOf({ namespace: metadata.namespace, name: parsePodName(metadata.name)?.setName ?? '' });
+}

@@ -1,0 +1,132 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { StatefulRollout } from '../api/rollout.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { messageOf } from '../kube/errors.ts';
+import { EventRecorder } from '../kube/events.ts';
+import type { Logger } from '../kube/logger.ts';
+import { controllerOf, keyOf, refOfKey } from '../kube/objects.ts';
+import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { matchesSelector } from '../kube/selector.ts';
+import type { KubeObject } from '../kube/types.ts';
+import { configReferences } from '../workload/config-references.ts';
+import type { Reach } from './actions/http-send.ts';
+import { type CacheOptions, Caches, setKeyOfPod } from './caches.ts';
+import { EvidenceLog } from './evidence-log.ts';
+import { childName, OWNER_LABEL } from './names.ts';
+import { type Environment, Reconcile } from './reconcile.ts';
+import { Slots } from './slots.ts';
+
+export interface RolloutControllerOptions extends CacheOptions {
+  log: Logger;
+  reach: Reach;
+  allowExec: boolean;
+  maxConcurrentRollouts?: number;
+}
+
+/** Turns watch events into reconciles of the rollouts that they concern. */
+export class RolloutController {
+  readonly caches: Caches;
+  readonly #environment: Environment;
+  readonly #queue: WorkQueue;
+  readonly #evidence = new Map<string, EvidenceLog>();
+
+  constructor(client: KubeClient, options: RolloutControllerOptions) {
+    const { log, reach, allowExec, namespace, watchSeconds, maxConcurrentRollouts = Infinity } = options;
+    this.caches = new Caches(client, { namespace, log, watchSeconds });
+    this.#queue = new WorkQueue({
+      work: (key) => this.#reconcile(key),
+      onFailure: (key, error) => log.error({ rollout: key, error: messageOf(error) }, 'reconcile failed'),
+    });
+    const slots = new Slots(maxConcurrentRollouts, (key) => this.#queue.add(key));
+    const events = new EventRecorder(client, 'belay', log);
+    this.#environment = { client, reach, allowExec, log, slots, events, readers: this.caches };
+  }
+
+  /** Fills the caches. Nothing is written before `run`. */
+  async start(signal: AbortSignal): Promise<void> {
+    await this.caches.start(signal);
+    this.#listen();
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    for (const { metadata, status } of this.caches.rollouts.list()) {
+      this.#environment.slots.settle(keyOf(metadata), status);
+      this.#queue.add(keyOf(metadata));
+    }
+    await this.#queue.run(signal);
+    await this.#environment.events.flush();
+  }
+
+  async #reconcile(key: string): Promise<Outcome> {
+    const evidence = this.#evidence.get(key) ?? new EvidenceLog();
+    this.#evidence.set(key, evidence);
+    const outcome = await new Reconcile(this.#environment, key, evidence).run();
+    if (evidence.isEmpty || !this.caches.rollouts.get(refOfKey(key))) this.#evidence.delete(key);
+    return outcome;
+  }
+
+  #listen(): void {
+    const { rollouts, sets, pods, budgets, nodes, config } = this.caches;
+    const forEither =
+      <T>(handle: (object: T) => void) =>
+      (current: T | undefined, previous: T | undefined): void => {
+        for (const object of [current, previous]) if (object) handle(object);
+      };
+
+    rollouts.onChange((current, previous) => {
+      const { namespace, name } = (current ?? previous)?.metadata ?? { name: '' };
+      this.#queue.add(keyOf({ namespace, name }));
+      // A new selector or dependency can start or end an overlap or a cycle anywhere in the namespace.
+      const specChanged = current?.metadata.generation !== previous?.metadata.generation;
+      this.#enqueue(
+        namespace,
+        ({ spec }) => specChanged || (spec.dependsOn ?? []).some((entry) => entry.name === name),
+      );
+    });
+    sets.onChange(forEither((set) => this.#enqueueForSet(keyOf(set.metadata))));
+    pods.onChange(forEither((pod) => this.#enqueueForSet(setKeyOfPod(pod))));
+    budgets.onChange(forEither((budget) => this.#enqueueForBudget(budget)));
+    nodes.onChange((current, previous) => {
+      if (isDeepStrictEqual(current?.metadata.labels, previous?.metadata.labels)) return;
+      const name = (current ?? previous)?.metadata.name;
+      for (const pod of pods.list()) if (pod.spec.nodeName === name) this.#enqueueForSet(setKeyOfPod(pod));
+    });
+    for (const kind of ['ConfigMap', 'Secret'] as const) {
+      config[kind].onChange((current, previous) => {
+        const { namespace, name } = (current ?? previous)?.metadata ?? {};
+        // Templates are asked, and not status, which may not list the object yet.
+        for (const set of sets.list(namespace)) {
+          const isUsed = configReferences(set.spec.template.spec).some(
+            (used) => used.kind === kind && used.name === name,
+          );
+          if (isUsed) this.#enqueueForSet(keyOf(set.metadata));
+        }
+        if (kind === 'Secret') this.#enqueue(namespace, (rollout) => childName(rollout) === name);
+      });
+    }
+  }
+
+  #enqueueForSet(key: string): void {
+    const ref = refOfKey(key);
+    const set = this.caches.sets.get(ref);
+    this.#enqueue(
+      ref.namespace,
+      ({ spec, status }) =>
+        (status?.statefulSets ?? []).some(({ name }) => name === ref.name) ||
+        (set !== undefined && matchesSelector(spec.selector, set.metadata.labels)),
+    );
+  }
+
+  #enqueueForBudget(budget: KubeObject): void {
+    const { namespace, labels } = budget.metadata;
+    const owner = labels?.[OWNER_LABEL] && controllerOf(budget);
+    if (owner) this.#queue.add(keyOf({ namespace, name: owner.name }));
+    else this.#enqueue(namespace, () => true);
+  }
+
+  #enqueue(namespace: string | undefined, isConcerned: (rollout: StatefulRollout) => boolean): void {
+    for (const rollout of this.caches.rollouts.list(namespace)) {
+      if (isConcerned(rollout)) this.#queue.add(keyOf(rollout.metadata));
+    }
+  }
+}

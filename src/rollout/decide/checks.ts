@@ -1,0 +1,74 @@
+import { parseDuration } from '../../kube/duration.ts';
+import { readinessChangedAt } from '../../workload/pod.ts';
+import type { Errand } from '../errand.ts';
+import { isAvailable } from '../members.ts';
+import { listed } from '../phrases.ts';
+import { type Step, wait } from './decision.ts';
+import { waitForPods } from './limits.ts';
+import { availableMembers, errandId, instant, lastLeader, requireSuccess, type Situation } from './situation.ts';
+
+const SOAK_CHECK_INTERVAL_MS = 2000;
+
+export function gatesErrand(situation: Situation): Errand {
+  // Pods that a wave has prepared keep their place, or the hooks that unready them would void the gates just passed.
+  const preparing = situation.interrupted?.pods.map(({ name }) => name) ?? [];
+  const judged = situation.members.filter((member) => isAvailable(member) || preparing.includes(member.name));
+  const id = errandId(situation, 'Gates', judged);
+  return { kind: 'Gates', id, pods: availableMembers(situation), leader: lastLeader(situation) };
+}
+
+export function passGates(situation: Situation): Step | undefined {
+  const { spec, run, members } = situation;
+  if (!spec.gates?.length || members.length === 0) return undefined;
+  const remedy = 'It is tried again until it passes. If the gate itself is wrong, correct spec.gates.';
+  const step = requireSuccess(situation, gatesErrand(situation), { reason: 'GateFailed', remedy });
+  if (step?.kind !== 'Run') run.gatesFailing = step ? true : undefined;
+  return step;
+}
+
+/** Holds the next zone back until all has been healthy, without a break, for `soak`. */
+export function finishSoak(situation: Situation, nextZone: string): Step | undefined {
+  const { spec, run, members, now } = situation;
+  const { soak } = run;
+  const soakMs = parseDuration(spec.soak);
+  if (soak && soak.zone !== nextZone && soakMs > 0) {
+    const unavailable = members.filter((member) => !isAvailable(member));
+    if (unavailable.length > 0) {
+      soak.since = undefined;
+      return waitForPods(situation, unavailable);
+    }
+    const gates = passGates(situation);
+    if (gates) return gates;
+    // Readiness has its own timestamps, so a lapse counts even if the operator was away for it.
+    const lapses = members.map(({ pod }) => (pod ? readinessChangedAt(pod) : now));
+    const since = Math.max(soak.since ? Date.parse(soak.since) : now, ...lapses);
+    soak.since = instant(since);
+    if (now < since + soakMs) {
+      const until = Math.min(since + soakMs, spec.gates?.length ? now + SOAK_CHECK_INTERVAL_MS : Infinity);
+      const message = `Soaking ${soak.zone ?? 'the canary'} for ${spec.soak}, until ${instant(since + soakMs)}.`;
+      return wait('Soaking', message, { until, remedy: 'To go on sooner, shorten spec.soak.' });
+    }
+  }
+  run.soak = undefined;
+  return undefined;
+}
+
+/** What people and other rollouts have to say before a zone is touched. */
+export function getPermission({ snapshot, spec, run }: Situation, zone: string): Step | undefined {
+  const { name, namespace } = snapshot.rollout.metadata;
+  if (snapshot.unmetDependencies.length > 0) {
+    return wait('DependencyNotReady', `Waiting, because ${listed(snapshot.unmetDependencies)}.`, {
+      remedy: `See: belay -n ${namespace} status`,
+    });
+  }
+  if (spec.approval === 'PerZone' && !run.approvedZones?.includes(zone)) {
+    return wait('AwaitingApproval', `Revision ${run.revision} needs approval for ${zone}.`, {
+      zone,
+      remedy: `Run: belay -n ${namespace} approve rollout/${name} --revision ${run.revision} --zone ${zone}`,
+    });
+  }
+  if (snapshot.mayRoll) return undefined;
+  return wait('Queued', 'Waiting for another rollout to finish.', {
+    remedy: "To roll more at once, raise the operator's --max-concurrent-rollouts.",
+  });
+}

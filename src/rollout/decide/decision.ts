@@ -1,0 +1,87 @@
+import type { ObservedSet, PastRun, Phase, Requests, Run } from '../../api/rollout-status.ts';
+import type { Errand } from '../errand.ts';
+import type { Member } from '../members.ts';
+
+/** Every reason to wait, with the phase that it shows as. */
+export const WAIT_PHASES = {
+  UpdatingPods: 'Progressing',
+  Settling: 'Progressing',
+  StatefulSetChanging: 'Progressing',
+  Soaking: 'Progressing',
+  HandingOver: 'Progressing',
+  PodsUnavailable: 'Waiting',
+  BelowMinAvailable: 'Waiting',
+  BudgetExhausted: 'Waiting',
+  DisruptionRefused: 'Waiting',
+  GateFailed: 'Waiting',
+  HookFailed: 'Waiting',
+  LeaderUnknown: 'Waiting',
+  HandoverFailed: 'Waiting',
+  ZoneUnknown: 'Waiting',
+  AwaitingApproval: 'Waiting',
+  DependencyNotReady: 'Waiting',
+  StatefulSetMissing: 'Waiting',
+  Queued: 'Waiting',
+  Held: 'Waiting',
+  NeedsPodsDeletion: 'Paused',
+  Halted: 'Halted',
+  InvalidSpec: 'Stalled',
+  NoStatefulSets: 'Stalled',
+  NotOnDelete: 'Stalled',
+  OverlappingSelectors: 'Stalled',
+  DependencyCycle: 'Stalled',
+  MissingConfig: 'Stalled',
+  NoRoomToRoll: 'Stalled',
+  RequestDenied: 'Stalled',
+} as const satisfies Record<string, Phase>;
+
+export type WaitReason = keyof typeof WAIT_PHASES;
+
+export interface Wait {
+  kind: 'Wait';
+  reason: WaitReason;
+  /** Holds nothing that changes with time alone, or status would never come to rest. */
+  message: string;
+  remedy?: string;
+  /** Something is wrong, and the rollout halts if it is still wrong after `waveTimeout`. */
+  failing?: boolean;
+  /** When to look again even if nothing has changed in the cluster. */
+  until?: number;
+  /** With `AwaitingApproval`: the zone to approve. */
+  zone?: string;
+}
+
+export interface BudgetSpec {
+  podNames: string[];
+  minAvailable: number;
+}
+
+export type Step =
+  | { kind: 'Done' }
+  | Wait
+  | { kind: 'CreateKey' }
+  | {
+      kind: 'Annotate';
+      pods: { member: Member; annotations: Record<string, string>; labels?: Record<string, string> }[];
+    }
+  /** Without `budget`, Belay's own is to be removed. */
+  | { kind: 'SetBudget'; budget?: BudgetSpec }
+  | { kind: 'Run'; errand: Errand }
+  | { kind: 'Disrupt'; pods: { member: Member; by: 'Eviction' | 'Deletion' }[] };
+
+/** The part of status that decisions build on. */
+export interface Memory {
+  current?: Run;
+  history?: PastRun[];
+  serial?: number;
+  requests?: Requests;
+  /** The sets that belong to the rollout, each with the config that its new pods start with. */
+  sets: Pick<ObservedSet, 'name' | 'config'>[];
+}
+
+/** The next step, and what to record before any step that takes a pod down or calls a hook. */
+export type Decision = Step & { memory: Memory };
+
+export function wait(reason: WaitReason, message: string, details: Omit<Partial<Wait>, 'kind'> = {}): Wait {
+  return { kind: 'Wait', reason, message, ...details };
+}

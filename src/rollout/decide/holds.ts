@@ -1,0 +1,63 @@
+import type { Wave } from '../../api/rollout-status.ts';
+import { parseDuration } from '../../kube/duration.ts';
+import { isOutdated } from '../members.ts';
+import { causes, counted, troubles } from '../phrases.ts';
+import { type Step, wait } from './decision.ts';
+import { inspectPod, isOrderedReady } from './limits.ts';
+import { instant, type Rule, type Situation } from './situation.ts';
+import { awayMembers } from './wave-progress.ts';
+
+export const holdWhilePaused: Rule = ({ spec, members, snapshot }) => {
+  const outdated = members.filter(isOutdated);
+  if (!spec.paused || outdated.length === 0) return undefined;
+  const { name, namespace } = snapshot.rollout.metadata;
+  return wait(
+    'NeedsPodsDeletion',
+    `Paused, with ${counted(outdated.length, 'pod')} to restart for ${causes(outdated)}.`,
+    {
+      remedy: `Run: belay -n ${namespace} resume rollout/${name}`,
+    },
+  );
+};
+
+/** Config and template often change in a burst of writes, which should cost one restart. */
+export const holdWhileSettling: Rule = ({ snapshot, spec, run, members, now }) => {
+  const until = Date.parse(run.startedAt) + parseDuration(spec.restartOn.settle);
+  if (snapshot.config.hashes.size === 0 || now >= until || !members.some(isOutdated)) return undefined;
+  return wait('Settling', `Waiting ${spec.restartOn.settle} for further changes.`, { until });
+};
+
+export const holdWhileHalted: Rule = ({ run }) => run.halt && wait('Halted', run.halt.message);
+
+export const awaitWave: Rule = ({ run, members, spec }) => {
+  if (!run.wave) return undefined;
+  const away = awayMembers(run, members);
+  const slow = spec.maxUnavailable !== 1 && away.find(isOrderedReady);
+  const remedy = slow
+    ? `${slow.set.metadata.name} is OrderedReady, so it gets one pod per wave. \`belay apply\` can make it Parallel.`
+    : inspectPod(away[0]);
+  return wait('UpdatingPods', `${describeWave(run.wave)}: ${troubles(away)}.`, { remedy });
+};
+
+export function describeWave({ number, kind, zone }: Wave): string {
+  return `Wave ${number}${kind === 'Regular' ? '' : ` (${kind.toLowerCase()})`}${zone ? ` in ${zone}` : ''}`;
+}
+
+/** Times a wave, or a check that keeps failing, and turns the wait into a halt once `waveTimeout` has passed. */
+export function enforceTimeout({ run, spec, now, snapshot }: Situation, step: Step): Step {
+  if (step.kind !== 'Wait') return step;
+  run.blockedSince = step.failing ? (run.blockedSince ?? instant(now)) : undefined;
+  if (step.failing && run.soak) run.soak.since = undefined;
+
+  const since = step.reason === 'UpdatingPods' ? run.wave?.startedAt : run.blockedSince;
+  const timeoutMs = parseDuration(spec.waveTimeout);
+  if (!since || timeoutMs === 0) return step;
+  const deadline = Math.max(Date.parse(since), Date.parse(run.retriedAt ?? since)) + timeoutMs;
+  if (now < deadline) return { ...step, until: Math.min(step.until ?? Infinity, deadline) };
+
+  const message = `Halted after ${spec.waveTimeout}. ${step.message}`;
+  const reason = step.reason === 'UpdatingPods' ? 'WaveTimedOut' : step.reason;
+  run.halt = { reason, message, generation: snapshot.rollout.metadata.generation ?? 0 };
+  run.blockedSince = undefined;
+  return wait('Halted', message);
+}

@@ -1,0 +1,69 @@
+import type { HookName } from '../../api/rollout-spec.ts';
+import { isAvailable, isOutdated, isUpdated, type Member, namesOf } from '../members.ts';
+import type { Step } from './decision.ts';
+import { waitForPods } from './limits.ts';
+import { availableMembers, errandId, lastLeader, type Rule, requireSuccess, type Situation } from './situation.ts';
+
+// A hook is recorded as due before it runs and as done after, so each runs at least once, and each before has its after.
+
+export function runHook(situation: Situation, hook: HookName, pods: Member[]): Step | undefined {
+  if (!situation.spec.hooks?.[hook]?.length) return undefined;
+  const errand = {
+    kind: 'Hook',
+    hook,
+    id: errandId(situation, hook, pods),
+    pods,
+    leader: lastLeader(situation),
+  } as const;
+  const remedy = `It is tried again until it succeeds. If the hook itself is wrong, correct spec.hooks.${hook}.`;
+  return requireSuccess(situation, errand, { reason: 'HookFailed', remedy });
+}
+
+/** Runs afterPod on pods that are back, and on pods that were prepared for a wave which was then called off. */
+export const finishPods: Rule = (situation) => {
+  const { run, members, interrupted, spec } = situation;
+  const owed = members.filter(({ name }) => run.afterPodDue?.includes(name));
+  const taken = [...(run.restarted ?? []), ...(run.restartedEarlier ?? [])];
+  const wasSpared = (member: Member): boolean =>
+    !taken.includes(member.name) && (isOutdated(member) || isUpdated(member));
+  const stillWanted = namesOf(interrupted?.pods ?? []);
+  const due = owed.filter(
+    (member) =>
+      !(stillWanted.includes(member.name) && isOutdated(member)) && (isAvailable(member) || wasSpared(member)),
+  );
+  const step = due.length > 0 ? runHook(situation, 'afterPod', due) : undefined;
+  // A pause or a halt says more than a hook that fails behind it.
+  if (step) return step.kind === 'Wait' && (spec.paused || run.halt) ? undefined : step;
+  const left = namesOf(owed.filter((member) => !due.includes(member)));
+  run.afterPodDue = left.length > 0 ? left : undefined;
+  return undefined;
+};
+
+export function enterZone(situation: Situation, zone: string): Step | undefined {
+  const { run } = situation;
+  run.zone = zone;
+  const step = run.zonePrepared ? undefined : runZoneHook(situation, 'beforeZone', zone);
+  if (!step) run.zonePrepared = true;
+  return step;
+}
+
+/** Closes the zone in progress, unless the next wave is in it too. */
+export function leaveZone(situation: Situation, nextZone: string | undefined): Step | undefined {
+  const { run } = situation;
+  if (run.zone === undefined || run.zone === nextZone) return undefined;
+  const step = runZoneHook(situation, 'afterZone', run.zone);
+  if (step) return step;
+  run.soak = run.waves > 0 || run.restartedEarlier ? { zone: run.zone } : undefined;
+  run.zone = undefined;
+  run.zonePrepared = undefined;
+  return undefined;
+}
+
+function runZoneHook(situation: Situation, hook: HookName, zone: string): Step | undefined {
+  const { spec, members } = situation;
+  if (!spec.hooks?.[hook]?.length || members.length === 0) return undefined;
+  const available = availableMembers(situation);
+  const host = available.find((member) => member.zone === zone) ?? available[0];
+  // Where another zone's pod stands in, `$(pod.zone)` still names the zone that the hook is about.
+  return host ? runHook(situation, hook, [{ ...host, zone }]) : waitForPods(situation, members);
+}

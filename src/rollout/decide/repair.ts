@@ -1,0 +1,94 @@
+import { faultOf, readinessChangedAt } from '../../workload/pod.ts';
+import { isAvailable, isDown, isUpdated, type Member, namesOf } from '../members.ts';
+import { gatesErrand, getPermission, passGates } from './checks.ts';
+import { launch } from './launch.ts';
+import { admit, isOrderedReady, replaceable } from './limits.ts';
+import { availableMembers, type Rule, type Situation } from './situation.ts';
+import { awayMembers } from './wave-progress.ts';
+
+/** How long a pod must have been unready to count as down. A brief failure of every probe must not restart every pod. */
+export const DOWN_GRACE_MS = 30_000;
+
+/** Replaces pods that an overtaken change broke. They serve nobody, so no gate, budget or approval protects them. */
+export const replaceBroken: Rule = (situation) => {
+  const { members, run, interrupted } = situation;
+  const inWave = namesOf([...(run.wave?.pods ?? []), ...(interrupted?.kind === 'Repair' ? interrupted.pods : [])]);
+  const failedSinceChange = ({ pod }: Member): boolean =>
+    pod !== undefined &&
+    faultOf(pod) !== undefined &&
+    Date.parse(pod.metadata.creationTimestamp) + 1000 > Date.parse(run.pendingSince);
+  const broken = replaceable(members).filter(
+    (member) => isDown(member) && (inWave.includes(member.name) || failedSinceChange(member)),
+  );
+  return broken.length > 0 ? launch(situation, 'Repair', broken) : undefined;
+};
+
+/** Replaces other outdated pods that are down, before any healthy one, and one zone at a time. */
+export const replaceDown: Rule = (situation) => {
+  const { members, now } = situation;
+  const overdue = replaceable(members).filter(
+    (member) =>
+      isDown(member) &&
+      member.pod !== undefined &&
+      now >= readinessChangedAt(member.pod) + DOWN_GRACE_MS &&
+      !isProtected(situation, member),
+  );
+  const [first] = overdue;
+  if (!first || !isChangeTrusted(situation)) return undefined;
+  const pods = first.zone === undefined ? [first] : overdue.filter(({ zone }) => zone === first.zone);
+  return getPermission(situation, first.zone ?? `pod/${first.name}`) ?? launch(situation, 'Repair', pods);
+};
+
+/**
+ * Replaces pods that are ready but fail a gate on an overtaken change, since that gate would block its own cure.
+ * Only the gates and the checks of a new change are waived: the limits on availability hold.
+ */
+export const replaceSuspects: Rule = (situation) => {
+  const { run, members, spec, snapshot } = situation;
+  const eligible = replaceable(members).filter(isAvailable);
+  const suspects = (run.suspects ?? [])
+    .toReversed()
+    .flatMap((name) => eligible.filter((member) => member.name === name));
+  if (suspects.length === 0) return undefined;
+  const gates = passGates(situation);
+  if (gates?.kind === 'Run') return gates;
+  if (!gates) run.suspects = undefined;
+
+  const failing = snapshot.evidence.get(gatesErrand(situation).id)?.failure?.pods ?? [];
+  const onSuspectsAlone = failing.length > 0 && failing.every((name) => namesOf(suspects).includes(name));
+  // A gate on the whole system points at no pod. Then only the pods that went last are blamed, and only once.
+  const onAll = failing.length === availableMembers(situation).length && run.waves === 0;
+  const blamed = suspects.filter(
+    ({ name, zone }) =>
+      (onSuspectsAlone || onAll) &&
+      failing.includes(name) &&
+      zone !== undefined &&
+      !(spec.leader && name === run.leader),
+  );
+  if (blamed.length === 0) return undefined;
+  const wave = admit(
+    situation,
+    blamed.filter(({ zone }) => zone === blamed[0]?.zone),
+  );
+  return Array.isArray(wave) ? launch(situation, 'Rollback', wave) : wave;
+};
+
+function isProtected({ members, run, spec, interrupted }: Situation, member: Member): boolean {
+  const preparedByHook = interrupted?.kind !== 'Repair' && namesOf(interrupted?.pods ?? []).includes(member.name);
+  // If the change has cost the cluster its quorum, the old leader holds the last good state.
+  const oldLeader = spec.leader?.handover !== undefined && run.underWay === true && member.name === run.leader;
+  const behindLowerOrdinal =
+    isOrderedReady(member) &&
+    members.some((other) => other.set === member.set && other.ordinal < member.ordinal && !isAvailable(other));
+  return preparedByHook || oldLeader || behindLowerOrdinal;
+}
+
+/** A pod that is down may yet recover on what it has, so it is not given a change that seems to break pods. */
+function isChangeTrusted({ members, run, now }: Situation): boolean {
+  const sick = members.filter((member) => isUpdated(member) && isDown(member));
+  if (sick.some(({ pod }) => pod && faultOf(pod)) || (run.underWay && sick.length > 0)) return false;
+  if (!run.wave) return true;
+  // When all are down, none may turn ready until a quorum has the change, so a repair need not be back for the next.
+  const recreated = awayMembers(run, members).every(isUpdated);
+  return run.wave.kind === 'Repair' && recreated && now >= Date.parse(run.wave.startedAt) + DOWN_GRACE_MS;
+}

@@ -1,0 +1,63 @@
+import { isAvailable, isOutdated, type Member, namesOf } from '../members.ts';
+import { listed } from '../phrases.ts';
+import { zoneErrand } from './annotations.ts';
+import { finishSoak, getPermission, passGates } from './checks.ts';
+import { type Step, wait } from './decision.ts';
+import { enterZone, leaveZone } from './hooks.ts';
+import { launch } from './launch.ts';
+import { findLeaders, handOver } from './leader.ts';
+import { admit, waitForPods } from './limits.ts';
+import { nextInLine } from './order.ts';
+import type { Situation } from './situation.ts';
+
+/** The ordinary course of a rollout, while no wave is out: the next wave of healthy pods, or the end. */
+export function roll(situation: Situation): Step {
+  const { members, spec, run } = situation;
+  const outdated = members.filter(isOutdated);
+  if (outdated.length === 0) return finish(situation);
+  if (!outdated.some(isAvailable) && !situation.interrupted) return waitForNextInLine(situation, outdated);
+
+  const leaders = findLeaders(situation);
+  if (!Array.isArray(leaders)) return leaders;
+  const candidates = nextInLine(situation, leaders);
+  const [first] = candidates;
+  if (first?.zone === undefined) return waitForNextInLine(situation, outdated);
+
+  const hold =
+    leaveZone(situation, first.zone) ?? finishSoak(situation, first.zone) ?? getPermission(situation, first.zone);
+  if (hold) return hold;
+
+  const canary = run.underWay ? undefined : spec.canary;
+  const wave = admit(situation, candidates, canary?.pods);
+  if (!Array.isArray(wave)) return wave;
+  return (
+    passGates(situation) ??
+    enterZone(situation, first.zone) ??
+    handOver(situation, first, leaders) ??
+    launch(situation, canary ? 'Canary' : 'Regular', wave)
+  );
+}
+
+function finish(situation: Situation): Step {
+  const { members, run } = situation;
+  const afterZone = leaveZone(situation, undefined);
+  if (afterZone) return afterZone;
+  if (run.waves === 0 && !run.restartedEarlier && !run.afterPodDue) return { kind: 'Done' };
+  const unavailable = members.filter((member) => !isAvailable(member));
+  if (unavailable.length > 0) return waitForPods(situation, unavailable);
+  return passGates(situation) ?? { kind: 'Done' };
+}
+
+/** The pods that should go next are either down, and within their grace, or of no known zone. */
+function waitForNextInLine(situation: Situation, outdated: Member[]): Step {
+  const { members, snapshot } = situation;
+  const unavailable = members.filter((member) => !isAvailable(member));
+  if (unavailable.length > 0) return waitForPods(situation, unavailable);
+  const failure = snapshot.evidence.get(zoneErrand(snapshot, members)?.id ?? '')?.failure;
+  const names = namesOf(outdated.filter(({ zone }) => zone === undefined));
+  return wait('ZoneUnknown', failure?.message ?? `The node of ${listed(names)} cannot be found.`, {
+    remedy: 'A pod of unknown zone is not restarted. Check spec.zones.',
+    failing: true,
+    until: failure?.retryAt,
+  });
+}

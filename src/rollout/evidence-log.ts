@@ -1,0 +1,35 @@
+import type { Errand, ErrandOutcome, Evidence } from './errand.ts';
+
+/**
+ * The outcomes of errands within one reconcile. A success is never carried into the next: checks are made anew.
+ * A failure is carried until it is due to be tried again, so that a burst of events does not hammer the pods.
+ */
+export class EvidenceLog {
+  readonly #entries = new Map<string, { kind: Errand['kind'] | undefined; outcome: ErrandOutcome }>();
+
+  get evidence(): Evidence {
+    return new Map([...this.#entries].map(([id, { outcome }]) => [id, outcome]));
+  }
+
+  get isEmpty(): boolean {
+    return this.#entries.size === 0;
+  }
+
+  record(id: string, outcome: ErrandOutcome, errand?: Errand): void {
+    if (errand?.kind === 'Hook' || errand?.kind === 'Handover') {
+      // These change the system, so what was found before them no longer holds. The gates stand across beforePod, whose
+      // very purpose may be to take the pod out of service.
+      const keepsGates = errand.kind === 'Hook' && errand.hook === 'beforePod';
+      this.#drop(({ kind, outcome: earlier }) => !earlier.failure && !(keepsGates && kind === 'Gates'));
+    }
+    this.#entries.set(id, { kind: errand?.kind, outcome });
+  }
+
+  startReconcile(now: number): void {
+    this.#drop(({ outcome }) => (outcome.failure?.retryAt ?? 0) <= now);
+  }
+
+  #drop(isVoid: (entry: { kind: Errand['kind'] | undefined; outcome: ErrandOutcome }) => boolean): void {
+    for (const [id, entry] of this.#entries) if (isVoid(entry)) this.#entries.delete(id);
+  }
+}

@@ -1,0 +1,58 @@
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { isTransient } from '../kube/errors.ts';
+import { Reflector } from '../kube/reflector.ts';
+import { StatefulSets } from '../kube/resources.ts';
+import { scoped } from '../kube/time.ts';
+import { only, Wakeup } from '../kube/wait.ts';
+import { liveFreshnessReader, unseenChange } from './freshness.ts';
+import { trimStatefulSet } from './trim.ts';
+
+/** A rollout, and what its status is worth. */
+export interface RolloutView {
+  rollout: StatefulRollout;
+  /** What the operator has yet to see. While there is any, the status describes the past. */
+  unseenChange?: string;
+}
+
+export function verdictOf({ rollout, unseenChange: unseen }: RolloutView): 'finished' | 'failed' | 'pending' {
+  const phase = unseen ? undefined : rollout.status?.phase;
+  if (phase === 'Ready') return 'finished';
+  return phase === 'Halted' || phase === 'Stalled' ? 'failed' : 'pending';
+}
+
+export function viewRollouts(client: KubeClient, rollouts: StatefulRollout[]): Promise<RolloutView[]> {
+  const reader = liveFreshnessReader(client);
+  const sorted = rollouts.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+  return Promise.all(sorted.map(async (rollout) => ({ rollout, unseenChange: await unseenChange(rollout, reader) })));
+}
+
+/**
+ * Watches one rollout, or without a name all in the namespace, and calls `onChange` until that returns true.
+ * It gives up when the client's signal aborts.
+ */
+export function followRollouts(
+  client: KubeClient,
+  { namespace, name }: { namespace: string; name?: string },
+  onChange: (views: RolloutView[]) => boolean,
+): Promise<RolloutView[]> {
+  return scoped({ parent: client.signal }, async (signal) => {
+    const rollouts = new Reflector(client, StatefulRollouts, name ? only({ namespace, name }) : { namespace });
+    // A set's own status can catch up after the rollout's, and then nothing else would wake this loop.
+    const sets = new Reflector(client, StatefulSets, { namespace, trim: trimStatefulSet });
+    const changed = new Wakeup();
+    rollouts.onChange(changed.notify);
+    sets.onChange(changed.notify);
+    await Promise.all([rollouts.start(signal), sets.start(signal)]);
+    for (;;) {
+      try {
+        const views = await viewRollouts(client, rollouts.list());
+        if (onChange(views)) return views;
+      } catch (error) {
+        if (!isTransient(error)) throw error;
+        setTimeout(changed.notify, 1000).unref();
+      }
+      await changed.next(signal);
+    }
+  });
+}

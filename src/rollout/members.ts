@@ -1,0 +1,109 @@
+import { isControlledBy } from '../kube/objects.ts';
+import type { Pod, StatefulSet } from '../kube/types.ts';
+import { availableAt, faultOf, isReady, isTerminating, parsePodName } from '../workload/pod.ts';
+import { restartReasons } from './outdated.ts';
+import type { Snapshot } from './snapshot.ts';
+import { zoneOf } from './zones.ts';
+
+/** One ordinal of a StatefulSet, whether or not its pod exists. */
+export interface Member {
+  name: string;
+  set: StatefulSet;
+  ordinal: number;
+  pod?: Pod;
+  /** Undefined while it is unknown. */
+  zone?: string;
+  /** Outside `spec.replicas`, so Kubernetes is about to remove it. */
+  surplus: boolean;
+  /** Why it is unavailable, as a phrase to follow its name. Undefined if it is available. */
+  trouble?: string;
+  /** What a restart would change. Empty for a pod that is up to date, missing or on its way out. */
+  outdated: string[];
+}
+
+/** Lists the members by set and ordinal. Pods are judged one by one, whatever the set's status says. */
+export function listMembers(snapshot: Snapshot, now: number): Member[] {
+  const disrupted = disruptedPods(snapshot);
+  return snapshot.sets.flatMap((set) => {
+    const first = set.spec.ordinals?.start ?? 0;
+    const wanted = Array.from({ length: set.spec.replicas ?? 1 }, (_, index) => first + index);
+    const pods = new Map<number, Pod>();
+    for (const pod of snapshot.pods) {
+      const ordinal = parsePodName(pod.metadata.name)?.ordinal;
+      if (ordinal !== undefined && isControlledBy(pod, set)) pods.set(ordinal, pod);
+    }
+    const ordinals = [...new Set([...wanted, ...pods.keys()])].sort((a, b) => a - b);
+    return ordinals.map((ordinal): Member => {
+      const pod = pods.get(ordinal);
+      const surplus = ordinal < first || ordinal >= first + wanted.length;
+      const identity = { name: `${set.metadata.name}-${ordinal}`, set, ordinal, surplus };
+      if (!pod) return { ...identity, trouble: 'is missing', outdated: [] };
+      const departure = departureOf(pod, surplus, disrupted);
+      return {
+        ...identity,
+        pod,
+        zone: zoneOf(snapshot, pod),
+        trouble: departure ?? unreadiness(pod, set, now),
+        outdated: departure ? [] : restartReasons(snapshot, set, pod),
+      };
+    });
+  });
+}
+
+export function isAvailable(member: Member): boolean {
+  return member.trouble === undefined;
+}
+
+export function isOutdated(member: Member): boolean {
+  return member.outdated.length > 0;
+}
+
+/** Whether its pod exists, is staying, and runs what it should. */
+export function isUpdated(member: Member): boolean {
+  return isStaying(member) && !isOutdated(member);
+}
+
+/** Whether its pod exists and is staying, but is not ready. */
+export function isDown(member: Member): boolean {
+  return member.pod !== undefined && isStaying(member) && !isReady(member.pod);
+}
+
+export function namesOf(members: { name: string }[]): string[] {
+  return members.map(({ name }) => name);
+}
+
+const DEPARTURES = {
+  terminating: 'is terminating',
+  surplus: 'is being scaled away',
+  disrupted: 'is being taken down',
+};
+
+function isStaying({ pod, trouble = '' }: Member): boolean {
+  return pod !== undefined && !Object.values(DEPARTURES).includes(trouble);
+}
+
+function departureOf(pod: Pod, surplus: boolean, disrupted: Set<string>): string | undefined {
+  if (isTerminating(pod)) return DEPARTURES.terminating;
+  if (surplus) return DEPARTURES.surplus;
+  return disrupted.has(pod.metadata.uid) ? DEPARTURES.disrupted : undefined;
+}
+
+function unreadiness(pod: Pod, set: StatefulSet, now: number): string | undefined {
+  const from = availableAt(pod, set.spec.minReadySeconds);
+  if (from === undefined) return faultOf(pod) ?? 'is not ready';
+  return from > now ? 'has not been ready for minReadySeconds' : undefined;
+}
+
+/** The UIDs of pods that a wave or an eviction has doomed, though they may not show it yet. */
+function disruptedPods({ rollout, pods, ownBudget, userBudgets }: Snapshot): Set<string> {
+  const uids = new Set((rollout.status?.current?.wave?.pods ?? []).filter(({ taken }) => taken).map(({ uid }) => uid));
+  const evictedAt: Record<string, string> = Object.assign(
+    {},
+    ...[ownBudget, ...userBudgets].map((budget) => budget?.status?.disruptedPods),
+  );
+  for (const { metadata } of pods) {
+    // A budget lists evictions by name, and may still list one after the successor has come.
+    if (Date.parse(evictedAt[metadata.name] ?? '') >= Date.parse(metadata.creationTimestamp)) uids.add(metadata.uid);
+  }
+  return uids;
+}

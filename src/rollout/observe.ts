@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import { type RolloutSpec, rolloutSpec } from '../api/rollout-spec.ts';
+import type { StatefulRollout } from '../api/rollout.ts';
+import { InputError } from '../kube/errors.ts';
+import type { Pod } from '../kube/types.ts';
+import { findSpecProblem } from './actions/spec-check.ts';
+import { viewConfig } from './config/view.ts';
+import { unseenChange } from './freshness.ts';
+import type { Reader } from './reader.ts';
+import type { Snapshot } from './snapshot.ts';
+import { zoneOfNode } from './zones.ts';
+
+/** A snapshot, but for what only the running operator knows. */
+export type Observation = Omit<Snapshot, 'mayRoll' | 'evidence'>;
+
+/** Gathers what a decision about this rollout depends on. */
+export async function observe(
+  reader: Reader,
+  rollout: StatefulRollout,
+  options: { allowExec: boolean },
+): Promise<Observation> {
+  const { namespace, name } = rollout.metadata;
+  const spec = parseSpec(rollout);
+  const [sets, ownBudget, userBudgets, rollouts, unmetDependencies, specProblem] = await Promise.all([
+    reader.setsOf(rollout),
+    reader.ownBudget(rollout),
+    reader.userBudgets(namespace),
+    reader.rollouts(namespace),
+    findUnmetDependencies(reader, namespace, spec),
+    findSpecProblem(spec, options),
+  ]);
+  sets.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+  const config = await viewConfig({ rollout, spec, sets }, (source) => reader.config(namespace, source));
+
+  // Pods are read last. Any eviction that the budgets no longer list then shows on its pod, and any pod that is not in
+  // this list is younger than the config above.
+  const known = (rollout.status?.statefulSets ?? []).map((set) => set.name);
+  const vanished = known.filter((setName) => !sets.some(({ metadata }) => metadata.name === setName));
+  const pods = await reader.pods(namespace, sets, vanished);
+  const nodeZones = await findNodeZones(reader, spec, pods);
+  const peers = rollouts.filter(({ metadata }) => metadata.name !== name && !metadata.deletionTimestamp);
+  return {
+    rollout,
+    spec,
+    specProblem,
+    sets,
+    pods,
+    nodeZones,
+    ownBudget,
+    userBudgets,
+    config,
+    peers,
+    unmetDependencies,
+  };
+}
+
+/** The API server has validated the spec already, unless the installed CRD is not this release's. */
+function parseSpec(rollout: StatefulRollout): RolloutSpec {
+  const parsed = rolloutSpec.safeParse(rollout.spec);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new InputError(`${z.core.toDotPath(['spec', ...(issue?.path ?? [])])}: ${issue?.message}.`);
+}
+
+async function findNodeZones(reader: Reader, { zones }: RolloutSpec, pods: Pod[]): Promise<Map<string, string>> {
+  const label = zones.nodeLabel;
+  if (!label) return new Map();
+  const names = new Set(pods.flatMap(({ spec }) => spec.nodeName ?? []));
+  const nodes = await Promise.all([...names].map((name) => reader.node(name)));
+  return new Map(nodes.flatMap((node) => (node ? [[node.metadata.name, zoneOfNode(node, label)]] : [])));
+}
+
+async function findUnmetDependencies(
+  reader: Reader,
+  namespace: string | undefined,
+  spec: RolloutSpec,
+): Promise<string[]> {
+  const verdicts = await Promise.all(
+    (spec.dependsOn ?? []).map(async ({ name }) => {
+      const dependency = await reader.rollout({ namespace, name });
+      if (!dependency) return [`rollout/${name} does not exist`];
+      // One Secret can change both. Then the dependency still says Ready, until it has seen the change.
+      const finished = dependency.status?.phase === 'Ready' && !(await unseenChange(dependency, reader));
+      return finished ? [] : [`rollout/${name} is not finished and healthy`];
+    }),
+  );
+  return verdicts.flat();
+}

@@ -1,0 +1,59 @@
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { ConfigMaps, Nodes, PodDisruptionBudgets, Pods, Secrets, StatefulSets } from '../kube/resources.ts';
+import { formatSelector } from '../kube/selector.ts';
+import type { KubeObject, ObjectRef, Pod, PodDisruptionBudget, StatefulSet } from '../kube/types.ts';
+import type { ConfigSource } from '../workload/config-references.ts';
+import { POD_NAME_LABEL, parsePodName } from '../workload/pod.ts';
+import { type ConfigDigests, digestValues } from './config/hashes.ts';
+import type { FreshnessReader } from './freshness.ts';
+import { childName, OWNER_LABEL } from './names.ts';
+
+/** Where an observation comes from: the caches, the API server, or for `belay plan` a cluster as it would be. */
+export interface Reader extends FreshnessReader {
+  rollout(ref: ObjectRef): Promise<StatefulRollout | undefined>;
+  rollouts(namespace: string | undefined): Promise<StatefulRollout[]>;
+  /** The pods named after the sets, or after the sets that have vanished. */
+  pods(namespace: string | undefined, sets: StatefulSet[], vanished: string[]): Promise<Pod[]>;
+  ownBudget(rollout: StatefulRollout): Promise<PodDisruptionBudget | undefined>;
+  userBudgets(namespace: string | undefined): Promise<PodDisruptionBudget[]>;
+  node(name: string): Promise<KubeObject | undefined>;
+  config(namespace: string | undefined, source: ConfigSource): Promise<ConfigDigests | undefined>;
+}
+
+/** Reads everything from the API server. */
+export function liveReader(client: KubeClient): Reader {
+  const config: Reader['config'] = async (namespace, { kind, name }) => {
+    const object = await client.get(kind === 'Secret' ? Secrets : ConfigMaps, { namespace, name });
+    return object && digestValues(kind, object);
+  };
+  return {
+    config,
+    versionOf: async (namespace, source) => (await config(namespace, source))?.resourceVersion,
+    rollout: (ref) => client.get(StatefulRollouts, ref),
+    rollouts: (namespace) => client.list(StatefulRollouts, { namespace }),
+    setsOf: ({ metadata, spec }) =>
+      client.list(StatefulSets, { namespace: metadata.namespace, labelSelector: formatSelector(spec.selector) }),
+    async pods(namespace, sets, vanished) {
+      if (sets.length + vanished.length === 0) return [];
+      const names = [...sets.map(({ metadata }) => metadata.name), ...vanished];
+      const labelSelector = vanished.length > 0 ? POD_NAME_LABEL : sharedSelector(sets);
+      const pods = await client.list(Pods, { namespace, labelSelector });
+      return pods.filter(({ metadata }) => names.includes(parsePodName(metadata.name)?.setName ?? ''));
+    },
+    ownBudget: (rollout) =>
+      client.get(PodDisruptionBudgets, { namespace: rollout.metadata.namespace, name: childName(rollout) }),
+    userBudgets: (namespace) => client.list(PodDisruptionBudgets, { namespace, labelSelector: `!${OWNER_LABEL}` }),
+    node: (name) => client.getMetadata(Nodes, { name }),
+  };
+}
+
+/** One selector for the pods of all the sets, because a single list shows every zone at the same instant. */
+function sharedSelector(sets: StatefulSet[]): string {
+  const labels = sets.map(({ spec }) => spec.selector.matchLabels ?? {});
+  const shared = Object.keys(labels[0] ?? {}).filter((key) => labels.every((other) => Object.hasOwn(other, key)));
+  const matchExpressions = shared.map((key) => {
+    return { key, operator: 'In', values: [...new Set(labels.map((other) => other[key] ?? ''))] };
+  });
+  return formatSelector({ matchExpressions: [...matchExpressions, { key: POD_NAME_LABEL, operator: 'Exists' }] });
+}

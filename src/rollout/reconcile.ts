@@ -1,0 +1,194 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type RolloutStatus, STATUS_FORMAT_VERSION } from '../api/rollout-status.ts';
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import { ExplainedError, hasCode, InputError, isConflict, isNotFound, messageOf } from '../kube/errors.ts';
+import type { EventRecorder } from '../kube/events.ts';
+import type { Logger } from '../kube/logger.ts';
+import { refOfKey } from '../kube/objects.ts';
+import type { Outcome } from '../kube/queue.ts';
+import { annotate, createKey, disrupt, setBudget } from './act.ts';
+import type { Caller } from './actions/call.ts';
+import { runErrand } from './actions/errands.ts';
+import { decide, recall } from './decide/decide.ts';
+import { type Decision, wait } from './decide/decision.ts';
+import { DISRUPTION_ID, isReadOnly } from './errand.ts';
+import type { EvidenceLog } from './evidence-log.ts';
+import { observe } from './observe.ts';
+import type { Reader } from './reader.ts';
+import { describeDisruption, stalledStatus, statusOf } from './report.ts';
+import type { Slots } from './slots.ts';
+import type { Snapshot } from './snapshot.ts';
+import { eventsFor } from './status-events.ts';
+
+export interface Environment extends Caller {
+  readers: { cached: Reader; live: Reader };
+  events: EventRecorder;
+  slots: Slots;
+  log: Logger;
+}
+
+// A wave with every kind of check takes about fifteen. Many more means that something undoes our writes.
+const MAX_STEPS = 50;
+
+/**
+ * One reconcile of one rollout: observe, decide, act and report, until the decision is to wait.
+ * It starts from the caches, and turns to the API server as soon as a decision would write more than a report.
+ */
+export class Reconcile {
+  readonly #environment: Environment;
+  readonly #key: string;
+  readonly #evidence: EvidenceLog;
+  #isLive = false;
+
+  constructor(environment: Environment, key: string, evidence: EvidenceLog) {
+    this.#environment = environment;
+    this.#key = key;
+    this.#evidence = evidence;
+  }
+
+  async run(): Promise<Outcome> {
+    this.#evidence.startReconcile(this.#now());
+    for (let steps = 0; steps < MAX_STEPS; steps++) {
+      try {
+        const outcome = await this.#step();
+        if (outcome) return outcome;
+      } catch (error) {
+        if (!isConflict(error) && !isNotFound(error)) return this.#fail(error);
+        this.#isLive = true;
+      }
+    }
+    throw new ExplainedError(
+      `no rest after ${MAX_STEPS} steps; is something else changing these pods or their budget?`,
+    );
+  }
+
+  async #step(): Promise<Outcome | undefined> {
+    const { readers, slots, log } = this.#environment;
+    const reader = this.#isLive ? readers.live : readers.cached;
+    const rollout = await reader.rollout(refOfKey(this.#key));
+    const isFromLaterRelease = (rollout?.status?.formatVersion ?? 0) > STATUS_FORMAT_VERSION;
+    if (isFromLaterRelease) log.warn({ rollout: this.#key }, 'left alone, because a later release wrote its status');
+    if (!rollout || rollout.metadata.deletionTimestamp || isFromLaterRelease) {
+      slots.settle(this.#key, undefined);
+      return { kind: 'Done' };
+    }
+
+    const observation = await observe(reader, rollout, this.#environment);
+    const snapshot = { ...observation, mayRoll: slots.hasRoomFor(this.#key), evidence: this.#evidence.evidence };
+    const now = this.#now();
+    const decision = decide(snapshot, now);
+    if (!this.#isLive && !isSafeFromCache(snapshot, decision)) {
+      this.#isLive = true;
+      return undefined;
+    }
+    if (
+      decision.kind === 'Disrupt' ||
+      (decision.kind === 'Run' && !isReadOnly(decision.errand) && decision.memory.current?.wave)
+    ) {
+      slots.take(this.#key);
+    }
+    return this.#act(snapshot, decision, now);
+  }
+
+  async #act(snapshot: Snapshot, decision: Decision, now: number): Promise<Outcome | undefined> {
+    const { client, slots } = this.#environment;
+    switch (decision.kind) {
+      case 'Done':
+      case 'Wait': {
+        const status = statusOf(snapshot, decision, now);
+        await this.#report(snapshot.rollout, status);
+        slots.settle(this.#key, status);
+        const until = decision.kind === 'Wait' ? decision.until : undefined;
+        return until === undefined ? { kind: 'Done' } : { kind: 'Again', afterMs: Math.max(10, until - this.#now()) };
+      }
+      case 'CreateKey':
+        await createKey(client, snapshot.rollout);
+        break;
+      case 'Annotate':
+        await annotate(client, decision);
+        break;
+      case 'SetBudget':
+        await setBudget(client, snapshot, decision.budget);
+        break;
+      case 'Run': {
+        const { errand } = decision;
+        if (!isReadOnly(errand)) await this.#report(snapshot.rollout, statusOf(snapshot, decision, now));
+        this.#evidence.record(errand.id, await runErrand(this.#environment, snapshot.spec, errand), errand);
+        break;
+      }
+      case 'Disrupt':
+        await this.#disrupt(snapshot, decision, now);
+    }
+    return undefined;
+  }
+
+  async #disrupt(snapshot: Snapshot, decision: Extract<Decision, { kind: 'Disrupt' }>, now: number): Promise<void> {
+    const { client, events, log } = this.#environment;
+    let { failure } = await disrupt(client, decision, { dryRun: true });
+    if (!failure) {
+      // The wave is on record before any pod goes. This fails if the rollout has changed since it was read.
+      await this.#report(snapshot.rollout, statusOf(snapshot, decision, now));
+      const result = await disrupt(client, decision, { dryRun: false });
+      const pods = decision.pods.filter(({ member }) => result.taken.includes(member.name));
+      if (pods.length > 0) {
+        const message = describeDisruption({ ...decision, pods });
+        log.info(
+          { rollout: this.#key, pods: result.taken, zone: decision.memory.current?.wave?.zone },
+          'restarting pods',
+        );
+        events.record(StatefulRollouts, snapshot.rollout, { type: 'Normal', reason: 'UpdatingPods', message });
+      }
+      failure = result.failure;
+    }
+    if (failure) this.#evidence.record(DISRUPTION_ID, { failure });
+  }
+
+  async #report(rollout: StatefulRollout, status: RolloutStatus): Promise<void> {
+    const { client, events, log } = this.#environment;
+    if (isSameJson(rollout.status, status)) return;
+    const { name, namespace, uid, resourceVersion } = rollout.metadata;
+    const object = { metadata: { name, namespace, uid, resourceVersion }, spec: rollout.spec, status };
+    await client.update(StatefulRollouts, object, { subresource: 'status' });
+    for (const note of eventsFor(rollout.status ?? {}, status)) events.record(StatefulRollouts, rollout, note);
+    const level = status.reason === rollout.status?.reason ? 'debug' : 'info';
+    log[level](
+      { rollout: this.#key, phase: status.phase, reason: status.reason, detail: status.message },
+      'status changed',
+    );
+  }
+
+  /** A failure that will not pass by itself goes into status as well as into the log. */
+  async #fail(error: unknown): Promise<Outcome> {
+    const isInvalid = error instanceof InputError;
+    if (isInvalid || hasCode(error, 400, 403, 422)) {
+      const stall = isInvalid
+        ? wait('InvalidSpec', messageOf(error), {
+            remedy: 'Correct it, and update the CRD with: belay install --crds-only',
+          })
+        : wait('RequestDenied', messageOf(error), {
+            remedy: "Check the operator's rights, quotas and admission policies.",
+          });
+      const rollout = await this.#environment.readers.live.rollout(refOfKey(this.#key));
+      const status = rollout && stalledStatus(rollout, stall, this.#now());
+      if (rollout && status) await this.#report(rollout, status);
+      this.#environment.slots.settle(this.#key, status);
+    }
+    throw error;
+  }
+
+  #now(): number {
+    return this.#environment.client.transport.now();
+  }
+}
+
+/** A stale cache may show an old picture. It may never cause a deletion, or change what the rollout remembers. */
+function isSafeFromCache({ rollout }: Snapshot, decision: Decision): boolean {
+  if (decision.kind === 'Run') return isReadOnly(decision.errand);
+  return (decision.kind === 'Done' || decision.kind === 'Wait') && isSameJson(recall(rollout.status), decision.memory);
+}
+
+/** Equal as they would be stored, where an undefined field is an absent one. */
+function isSameJson(a: unknown, b: unknown): boolean {
+  const stored = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));
+  return isDeepStrictEqual(stored(a), stored(b));
+}

@@ -1,0 +1,23 @@
+import type { RolloutSpec } from '../api/rollout-spec.ts';
+import type { KubeObject, Pod } from '../kube/types.ts';
+import { digest, ZONE_ANNOTATION } from './names.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** Undefined if the pod is not scheduled, its node is unknown, or it has not answered `zones.http`. */
+export function zoneOf({ spec, nodeZones }: Snapshot, { metadata, spec: podSpec }: Pod): string | undefined {
+  if (spec.zones.podLabel) return metadata.labels?.[spec.zones.podLabel] || `pod/${metadata.name}`;
+  if (!spec.zones.http) return nodeZones.get(podSpec.nodeName ?? '');
+  const annotation = metadata.annotations?.[ZONE_ANNOTATION];
+  const prefix = zoneAnnotation(spec, '');
+  return annotation?.startsWith(prefix) ? annotation.slice(prefix.length) : undefined;
+}
+
+/** Nodes without the label are never lumped together: nothing says that they fail together, or that they do not. */
+export function zoneOfNode({ metadata }: KubeObject, label: string): string {
+  return metadata.labels?.[label] || `node/${metadata.name}`;
+}
+
+/** A pod's answer is kept on the pod, because one that is down cannot be asked. It holds for one question only. */
+export function zoneAnnotation({ zones }: RolloutSpec, zone: string): string {
+  return `v1:${digest([zones.http?.port, zones.http?.path, zones.http?.body])}:${zone}`;
+}
