@@ -6,13 +6,15 @@ export interface Frame {
   picture: Line[];
   /** Printed in a pipe, whenever it differs from the one before. */
   summary: string;
+  /** If given, the summary is printed only when this differs, which keeps small steps out of a log. */
+  milestone?: string;
 }
 
 /** Shows the progress of a wait. */
 export class LiveView {
   readonly #terminal: Terminal;
   readonly #redraw: ReturnType<typeof createLogUpdate> | undefined;
-  #lastSummary: string | undefined;
+  #lastMilestone: string | undefined;
 
   constructor(terminal: Terminal) {
     this.#terminal = terminal;
@@ -20,10 +22,10 @@ export class LiveView {
     this.#redraw = terminal.isLive ? createLogUpdate(terminal.stdout, { showCursor: true }) : undefined;
   }
 
-  show({ picture, summary }: Frame): void {
+  show({ picture, summary, milestone = summary }: Frame): void {
     if (this.#redraw) this.#redraw(this.#terminal.format(picture));
-    else if (summary !== this.#lastSummary) this.#terminal.print(summary);
-    this.#lastSummary = summary;
+    else if (milestone !== this.#lastMilestone) this.#terminal.print(summary);
+    this.#lastMilestone = milestone;
   }
 
   /** Leaves the last frame on the screen. */

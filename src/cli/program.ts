@@ -1,8 +1,9 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { type Context, lazily, outputOption } from './command.ts';
+import { addRolloutCommands } from './rollout-commands.ts';
 
-/** Declares the commands. Each is carried out by the file of its name. */
+/** Declares the commands. What carries each one out is loaded only when it runs. */
 export function createProgram(context: Context): Command {
   const program = new Command('belay')
     .description('Change stateful workloads on Kubernetes without taking them down.')
@@ -13,12 +14,19 @@ export function createProgram(context: Context): Command {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
+  addRolloutCommands(program, context);
+
   program
     .command('install')
     .description("install or upgrade Belay's resource types in a cluster")
     .requiredOption('--crds-only', 'install the CustomResourceDefinitions, for an operator that you run yourself')
     .option('--dry-run', 'print the manifests instead')
     .action(lazily(context, async () => (await import('./install.ts')).install));
+
+  program
+    .command('demo')
+    .description('watch Belay at work in a local cluster with simulated nodes')
+    .action(lazily(context, async () => (await import('./demo.ts')).demo));
 
   program
     .command('sandbox')

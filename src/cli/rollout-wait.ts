@@ -1,0 +1,69 @@
+import type { KubeClient } from '../kube/client.ts';
+import { pause, scoped } from '../kube/time.ts';
+import { findOperator, type Presence } from '../operator/presence.ts';
+import { followRollouts, type RolloutView } from '../rollout/follow.ts';
+import { LiveView } from './live-view.ts';
+import { rolloutFrame, rolloutTable } from './rollout-picture.ts';
+import type { Terminal } from './terminal.ts';
+
+const PRESENCE_EVERY_SECONDS = 3;
+
+export function operatorWarning(presence: Presence, namespace: string): string | undefined {
+  if (presence !== 'absent') return undefined;
+  return `No Belay operator is running for namespace ${namespace}, so nothing will restart and status may be old. Start one with: belay operator`;
+}
+
+export interface ShowOptions {
+  namespace: string;
+  name?: string;
+  /** Follow without printing progress. */
+  quiet?: boolean;
+  until: (views: RolloutView[]) => boolean;
+}
+
+/** Shows rollouts as they change, and says so if their operator goes away. */
+export function showRollouts(terminal: Terminal, client: KubeClient, options: ShowOptions): Promise<RolloutView[]> {
+  const live = new LiveView(terminal);
+  const inGrid = terminal.isLive && !options.quiet;
+  let views: RolloutView[] = [];
+  let warning: string | undefined;
+  const draw = (): void => {
+    if (options.quiet || views.length === 0) return;
+    const frames = views.map((view) => rolloutFrame(view, client.transport.now()));
+    const picture = frames.length === 1 ? (frames[0]?.picture ?? []) : rolloutTable(views);
+    const footer = warning ? ['', { text: warning, style: 'yellow' } as const] : [];
+    live.show({
+      picture: [...picture, ...footer],
+      summary: frames.map(({ summary }) => summary).join('\n'),
+      milestone: frames.map(({ milestone }) => milestone).join(),
+    });
+  };
+  const checkOperator = async (scopedClient: KubeClient): Promise<void> => {
+    const presence = await findOperator(scopedClient, options.namespace).catch(() => 'unknown' as const);
+    const latest = operatorWarning(presence, options.namespace);
+    if (latest && !warning && !inGrid) terminal.warn(latest);
+    warning = latest;
+  };
+
+  return scoped({ parent: client.signal }, async (signal) => {
+    const scopedClient = client.withSignal(signal);
+    await checkOperator(scopedClient);
+    // Elapsed times move on by themselves, and a lease that is no longer renewed sends no event.
+    void (async () => {
+      for (let second = 1; !signal.aborted; second++) {
+        draw();
+        await pause(1000, signal);
+        if (second % PRESENCE_EVERY_SECONDS === 0) await checkOperator(scopedClient);
+      }
+    })();
+    try {
+      return await followRollouts(scopedClient, options, (latest) => {
+        views = latest;
+        draw();
+        return options.until(latest);
+      });
+    } finally {
+      live.close();
+    }
+  });
+}

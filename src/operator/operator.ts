@@ -1,0 +1,60 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import type { KubeClient } from '../kube/client.ts';
+import { messageOf } from '../kube/errors.ts';
+import { type LeaseOptions, withLease } from '../kube/lease.ts';
+import { pause, scoped, untilAborted } from '../kube/time.ts';
+import { RolloutController, type RolloutControllerOptions } from '../rollout/controller.ts';
+import { operatorLease } from './presence.ts';
+
+export interface OperatorOptions extends RolloutControllerOptions {
+  leaderElect: boolean;
+  /** Called once the caches are full and work begins. */
+  onReady?: () => void;
+}
+
+const LEASE_SECONDS = 15;
+
+/** Runs until the client's signal aborts. It throws if it cannot start, or if it loses its lease. */
+export async function runOperator(client: KubeClient, options: OperatorOptions): Promise<void> {
+  const { log, namespace, reach } = options;
+  let lastHolder: string | undefined;
+  const lease: LeaseOptions = {
+    metadata: operatorLease(client, options),
+    identity: `${hostname()}_${randomBytes(4).toString('hex')}`,
+    durationSeconds: LEASE_SECONDS,
+    log,
+    onWait(holder) {
+      if (holder !== lastHolder && options.leaderElect) log.info({ holder }, 'standing by');
+      lastHolder = holder;
+    },
+  };
+
+  await scoped({ parent: client.signal }, async (signal, stop) => {
+    // Losing the lease aborts this client, and with it every request and action in flight.
+    const scopedClient = client.withSignal(signal);
+    const controller = new RolloutController(scopedClient, options);
+    // A standby keeps its caches full, so that it can take over at once.
+    await controller.start(signal);
+    const work = async (leading: AbortSignal): Promise<void> => {
+      void untilAborted(leading).then(() => stop(leading.reason));
+      log.info({ namespace: namespace ?? '(all)', reach }, 'operator ready');
+      options.onReady?.();
+      await controller.run(signal);
+    };
+    if (options.leaderElect) await withLease(scopedClient, lease, work);
+    else await Promise.all([work(signal), announce(scopedClient, lease, signal)]);
+  });
+}
+
+/** Without election the lease only tells `belay status` that an operator is there, so no trouble with it is fatal. */
+async function announce(client: KubeClient, lease: LeaseOptions, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      await withLease(client, lease, untilAborted);
+    } catch (error) {
+      if (!signal.aborted) lease.log.warn({ error: messageOf(error) }, 'presence not announced');
+      await pause(LEASE_SECONDS * 1000, signal);
+    }
+  }
+}
