@@ -1,4 +1,5 @@
 // The fields of built-in objects that this program reads, as they are on the wire: times are strings.
+import type { FieldSet } from './field-set.ts';
 
 export type Labels = Record<string, string>;
 
@@ -24,6 +25,17 @@ export interface ObjectMeta {
   annotations?: Record<string, string>;
   ownerReferences?: OwnerReference[];
   finalizers?: string[];
+  managedFields?: ManagedFields[];
+}
+
+export interface ManagedFields {
+  manager: string;
+  operation: 'Apply' | 'Update';
+  apiVersion: string;
+  subresource?: string;
+  time?: string;
+  fieldsType?: 'FieldsV1';
+  fieldsV1?: FieldSet;
 }
 
 export interface KubeObject {

@@ -1,0 +1,34 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { KubeObject, Manifest } from './types.ts';
+
+/** Client-side `kubectl apply` keeps a copy of its manifest here, secret values included. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+const SERVER_METADATA = new Set([
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'selfLink',
+  'managedFields',
+]);
+
+/** An object without its status and the metadata that the server keeps. */
+export function contentOf(object: Manifest | KubeObject): Manifest {
+  const { status: _status, ...rest } = object as Manifest;
+  const metadata = Object.entries(object.metadata).filter(([name]) => !SERVER_METADATA.has(name));
+  return { ...rest, metadata: Object.fromEntries(metadata) };
+}
+
+/** The content that matters when two states of an object are compared or shown. */
+export function substanceOf(object: Manifest | KubeObject): Manifest {
+  const content = contentOf(object);
+  const { annotations: { [LAST_APPLIED]: _copy, ...annotations } = {}, ...metadata } = content.metadata;
+  return { ...content, metadata: Object.keys(annotations).length > 0 ? { ...metadata, annotations } : metadata };
+}
+
+export function isSameSubstance(a: Manifest | KubeObject, b: Manifest | KubeObject): boolean {
+  return isDeepStrictEqual(substanceOf(a), substanceOf(b));
+}

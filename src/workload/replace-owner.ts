@@ -1,0 +1,141 @@
+// Replaces a StatefulSet, Deployment, ReplicaSet, ReplicationController or DaemonSet while its pods keep running.
+import type { KubeClient } from '../kube/client.ts';
+import { contentOf, isSameSubstance } from '../kube/content.ts';
+import { ExplainedError, isConflict, tolerating } from '../kube/errors.ts';
+import { dig } from '../kube/field-set.ts';
+import { managersOf } from '../kube/managed-fields.ts';
+import { inParallel } from '../kube/parallel.ts';
+import { awaitGone, checkCreatable, createAgain } from '../kube/recreate.ts';
+import type { Resource } from '../kube/resources.ts';
+import { formatSelector } from '../kube/selector.ts';
+import type { KubeObject, LabelSelector, Manifest } from '../kube/types.ts';
+import { waitForList } from '../kube/wait.ts';
+import { dependentsOf, isAdoptable, selectorOf } from './replace-owner-dependents.ts';
+
+/** Null removes a label. */
+type LabelChanges = Record<string, string | null>;
+
+export interface ReplacementRequest<T extends KubeObject> {
+  resource: Resource<T>;
+  live: T;
+  /**
+   * The object to create. It is asked for again if the owner is edited meanwhile. Without `spec.replicas` it gets the
+   * live count, and without `metadata.managedFields` the live managers.
+   */
+  successorOf: (live: T) => Manifest;
+  /** Set on the dependents while they have no owner, so that a new selector matches them. */
+  relabel?: LabelChanges;
+}
+
+/** All that is needed to finish, as plain JSON. Once the owner is deleted, this is the only record of it. */
+export interface Replacement {
+  formatVersion: 1;
+  resource: Resource;
+  oldUid: string;
+  successor: Manifest;
+  relabel?: { selector: LabelSelector; labels: LabelChanges };
+}
+
+export interface ReplacementJournal {
+  /** Must not resolve before the record would survive this process. It replaces any earlier record. */
+  save(replacement: Replacement): Promise<void>;
+}
+
+/** `created` is false if the name had been taken already, by an interrupted run or by someone else. */
+export interface Replaced {
+  object: KubeObject;
+  created: boolean;
+}
+
+/** After an interruption, give the saved record to `hasBegun` and, if it has, to `finishReplacement`. */
+export async function replaceOwner<T extends KubeObject>(
+  client: KubeClient,
+  request: ReplacementRequest<T>,
+  journal: ReplacementJournal,
+): Promise<Replaced> {
+  return finishReplacement(client, await beginReplacement(client, request, journal));
+}
+
+/** Checks the successor, saves it, and deletes the owner alone. */
+export async function beginReplacement<T extends KubeObject>(
+  client: KubeClient,
+  request: ReplacementRequest<T>,
+  journal: ReplacementJournal,
+): Promise<Replacement> {
+  const { resource } = request;
+  const { uid, name } = request.live.metadata;
+  let live: T | undefined = request.live;
+  let saved: { from: T; replacement: Replacement } | undefined;
+  while (live?.metadata.uid === uid && !live.metadata.deletionTimestamp) {
+    if (!saved || !isSameSubstance(saved.from, live)) {
+      saved = { from: live, replacement: recordOf(request, live) };
+      await checkCreatable(client, resource, saved.replacement.successor);
+      await journal.save(saved.replacement);
+    }
+    // With the version as a precondition, the saved replica count is the one that held at the deletion.
+    const { resourceVersion } = live.metadata;
+    try {
+      await client.delete(resource, live.metadata, { uid, resourceVersion, propagationPolicy: 'Orphan' });
+      return saved.replacement;
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+    }
+    live = await client.get(resource, live.metadata);
+  }
+  throw new ExplainedError(`${resource.kind} ${name} was deleted by someone else, so it was not replaced.`);
+}
+
+/** False if the old owner is still in place. Nothing has changed then, and the record can be dropped. */
+export async function hasBegun(client: KubeClient, { resource, oldUid, successor }: Replacement): Promise<boolean> {
+  const { name = '', namespace } = successor.metadata;
+  const current = await client.get(resource, { name, namespace });
+  return current?.metadata.uid !== oldUid || current.metadata.deletionTimestamp !== undefined;
+}
+
+/** Awaits the old owner's absence, relabels, creates the successor and awaits adoption. It is safe to repeat. */
+export async function finishReplacement(client: KubeClient, replacement: Replacement): Promise<Replaced> {
+  const { resource, oldUid, successor } = replacement;
+  const { name = '', namespace } = successor.metadata;
+  // The garbage collector lets the owner go only once it has released every dependent.
+  await awaitGone(client, resource, { name, namespace, uid: oldUid });
+  await relabelOrphans(client, replacement);
+  const replaced = await createAgain(client, resource, successor);
+  await awaitAdoption(client, resource, replaced.object);
+  return replaced;
+}
+
+/** Waits until nothing that this owner should control is without an owner. */
+export async function awaitAdoption(client: KubeClient, resource: Resource, owner: KubeObject): Promise<void> {
+  const { name, namespace } = owner.metadata;
+  const options = { namespace, labelSelector: formatSelector(selectorOf(resource, owner)) };
+  await waitForList(client, dependentsOf(resource), options, (dependents) =>
+    dependents.every((dependent) => !isAdoptable(resource, name, dependent)),
+  );
+}
+
+function recordOf<T extends KubeObject>(request: ReplacementRequest<T>, live: T): Replacement {
+  const { resource, relabel: labels } = request;
+  const wanted = request.successorOf(live);
+  const { metadata, spec, ...rest } = contentOf(wanted);
+  // Left out, the count would default to 1, and scaling down can delete claims.
+  const replicas = dig(spec, 'replicas') ?? dig(live, 'spec', 'replicas');
+  const managedFields = managersOf(wanted.metadata.managedFields ? wanted : live);
+  return {
+    formatVersion: 1,
+    resource,
+    oldUid: live.metadata.uid,
+    successor: { ...rest, metadata: { ...metadata, managedFields }, spec: { ...(spec as object), replicas } },
+    relabel: labels && { selector: selectorOf(resource, live), labels },
+  };
+}
+
+async function relabelOrphans(client: KubeClient, { resource, successor, relabel }: Replacement): Promise<void> {
+  if (!relabel) return;
+  const { name = '', namespace } = successor.metadata;
+  const dependents = dependentsOf(resource);
+  const matching = await client.list(dependents, { namespace, labelSelector: formatSelector(relabel.selector) });
+  const orphans = matching.filter((dependent) => isAdoptable(resource, name, dependent));
+  await inParallel(orphans, ({ metadata }) =>
+    tolerating([404], client.patch(dependents, metadata, { metadata: { uid: metadata.uid, labels: relabel.labels } })),
+  );
+}

@@ -1,0 +1,78 @@
+import { describe } from 'vitest';
+import { managersOf } from '../../src/kube/managed-fields.ts';
+import { Pods, StatefulSets } from '../../src/kube/resources.ts';
+import { ReplicaSets } from '../../src/workload/replace-owner-dependents.ts';
+import { finishReplacement, hasBegun, replaceOwner } from '../../src/workload/replace-owner.ts';
+import { client, createNamespace, deleteNamespace, eventually, test } from '../support/cluster.ts';
+import { database, databaseIsReady, podsOf, survivors } from '../support/database.ts';
+import { afterEachWrite } from '../support/interruption.ts';
+
+const forgetful = { save: async () => {} };
+const renamed = (live) => ({ ...live, spec: { ...live.spec, serviceName: 'other', replicas: undefined } });
+
+async function runDatabase(namespace) {
+  const set = database({ persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete', whenScaled: 'Delete' } });
+  await client.apply(StatefulSets, { ...set, metadata: { name: 'db', namespace } }, { fieldManager: 'maker' });
+  return databaseIsReady(namespace);
+}
+
+describe.concurrent('replacing an owner', () => {
+  test('keeps pods, claims, replica count and managers, whichever write is its last', async ({ expect }) => {
+    const writes = await afterEachWrite(client, async (doomed) => {
+      const namespace = await createNamespace();
+      const live = await runDatabase(namespace);
+      const before = await survivors(namespace);
+      let saved;
+      const journal = { save: async (replacement) => (saved = JSON.stringify(replacement)) };
+      await doomed((dying) => replaceOwner(dying, { resource: StatefulSets, live, successorOf: renamed }, journal));
+
+      expect(await hasBegun(client, JSON.parse(saved))).toBe(true);
+      const { object } = await finishReplacement(client, JSON.parse(saved));
+      expect(await podsOf(object)).toHaveLength(3);
+      expect((await databaseIsReady(namespace)).spec).toMatchObject({ serviceName: 'other', replicas: 3 });
+      expect(managersOf(object).map(({ manager }) => manager)).toEqual(['maker']);
+      expect(await survivors(namespace)).toEqual(before);
+      await deleteNamespace(namespace);
+    });
+    expect(writes.map((write) => write.split(' ')[0])).toEqual(['DELETE', 'POST', 'PATCH']);
+  });
+
+  test('takes up a scaling that comes just before the deletion', async ({ namespace, expect }) => {
+    const live = await runDatabase(namespace);
+    const journal = { save: () => client.patch(StatefulSets, live.metadata, { spec: { replicas: 4 } }) };
+    const { object } = await replaceOwner(client, { resource: StatefulSets, live, successorOf: renamed }, journal);
+    expect(object.spec.replicas).toBe(4);
+  });
+
+  test('deletes nothing if the successor is invalid or cannot be saved', async ({ namespace, expect }) => {
+    const live = await runDatabase(namespace);
+    const request = { resource: StatefulSets, live, successorOf: renamed };
+    const invalid = { ...request, successorOf: () => ({ ...live, spec: { ...live.spec, podManagementPolicy: 'x' } }) };
+    await expect(replaceOwner(client, invalid, forgetful)).rejects.toThrow(/podManagementPolicy/);
+    await expect(replaceOwner(client, request, { save: () => Promise.reject(new Error('full')) })).rejects.toThrow(
+      'full',
+    );
+    expect(await hasBegun(client, { resource: StatefulSets, oldUid: live.metadata.uid, successor: live })).toBe(false);
+  });
+
+  test("relabels its own pods for a new selector, and not another owner's", async ({ namespace, expect }) => {
+    const replicaSet = (name, labels) => ({
+      metadata: { name, namespace },
+      spec: {
+        replicas: 2,
+        selector: { matchLabels: labels },
+        template: { metadata: { labels }, spec: { containers: [{ name: 'web', image: 'web:1' }] } },
+      },
+    });
+    await client.create(ReplicaSets, replicaSet('other', { app: 'web', track: 'canary' }));
+    const live = await client.create(ReplicaSets, replicaSet('web', { app: 'web' }));
+    await eventually(async () => (await client.list(Pods, { namespace })).length === 4);
+    const before = await survivors(namespace);
+    const successorOf = () => replicaSet('web', { app: 'web', hash: 'x' });
+    const request = { resource: ReplicaSets, live, successorOf, relabel: { hash: 'x' } };
+    const { object } = await replaceOwner(client, request, forgetful);
+    expect(await podsOf(object)).toHaveLength(2);
+    expect(await client.list(Pods, { namespace, labelSelector: 'hash' })).toHaveLength(2);
+    expect(await survivors(namespace)).toEqual(before);
+  });
+});
