@@ -35,7 +35,7 @@ export function loadConnection(options: ConnectionOptions = {}): Connection {
   const files = options.kubeconfig ? [options.kubeconfig] : candidates.filter((file) => existsSync(file));
   if (files.length > 0) return fromFiles(files, options.context);
   if (env.KUBERNETES_SERVICE_HOST && !options.context) {
-    return fromServiceAccount(env, options.serviceAccountDir ?? SERVICE_ACCOUNT_DIR);
+    return loadServiceAccount(env, options.serviceAccountDir);
   }
   throw new InputError(`There is no kubeconfig at ${candidates.join(' or ')}. Pass --kubeconfig, or set KUBECONFIG.`);
 }
@@ -68,7 +68,7 @@ function fromFiles(files: string[], chosenContext: string | undefined): Connecti
   return { server: new URL(address), cluster, user: user ?? {}, namespace, inCluster: false };
 }
 
-function fromServiceAccount(env: NodeJS.ProcessEnv, directory: string): Connection {
+export function loadServiceAccount(env: NodeJS.ProcessEnv, directory = SERVICE_ACCOUNT_DIR): Connection {
   const host = env.KUBERNETES_SERVICE_HOST ?? '';
   return {
     server: new URL(`https://${host.includes(':') ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT ?? 443}`),

@@ -118,7 +118,9 @@ export interface PodTemplate {
 
 export interface ContainerStatus {
   name: string;
-  state?: { waiting?: { reason?: string }; terminated?: { exitCode: number } };
+  imageID?: string;
+  restartCount?: number;
+  state?: { waiting?: { reason?: string }; running?: { startedAt: string }; terminated?: { exitCode: number } };
 }
 
 export interface Pod extends KubeObject {
@@ -170,7 +172,11 @@ export interface Secret extends KubeObject {
 }
 
 export interface Service extends KubeObject {
-  spec: { selector?: Labels; ports?: { name?: string; port: number; targetPort?: number | string }[] };
+  spec: {
+    clusterIP?: string;
+    selector?: Labels;
+    ports?: { name?: string; port: number; targetPort?: number | string }[];
+  };
 }
 
 export interface Lease extends KubeObject {
