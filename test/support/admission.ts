@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import https from 'node:https';
+import { json } from 'node:stream/consumers';
+import { controllerReference } from '../../src/kube/objects.ts';
+import { clusterWide, Namespaces, Pods } from '../../src/kube/resources.ts';
+import { selfSigned } from './certificates.ts';
+import { client, eventually } from './cluster.ts';
+
+const admission = (kind, plural) => clusterWide('admissionregistration.k8s.io/v1', kind, plural);
+const Policies = admission('ValidatingAdmissionPolicy', 'validatingadmissionpolicies');
+const Bindings = admission('ValidatingAdmissionPolicyBinding', 'validatingadmissionpolicybindings');
+const Webhooks = admission('MutatingWebhookConfiguration', 'mutatingwebhookconfigurations');
+
+async function scopeOf({ namespace }) {
+  const ownerReferences = [controllerReference(Namespaces, await client.get(Namespaces, { name: namespace }))];
+  return {
+    metadata: { name: namespace, ownerReferences },
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
+  };
+}
+
+const probePod = (namespace) => ({
+  metadata: { namespace, name: 'probe' },
+  spec: { containers: [{ name: 'db', image: 'db:1' }] },
+});
+
+/** Has an admission policy refuse to CREATE or DELETE the stage's pods. Gives the function that lifts it. */
+export async function refuse(stage, operation) {
+  const { metadata, namespaceSelector } = await scopeOf(stage);
+  const resourceRules = [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: [operation] }];
+  const validations = [{ expression: 'false', message: 'refused by the test' }];
+  await client.create(Policies, {
+    metadata,
+    spec: { matchConstraints: { namespaceSelector, resourceRules }, validations },
+  });
+  const binding = await client.create(Bindings, {
+    metadata,
+    spec: { policyName: metadata.name, validationActions: ['Deny'] },
+  });
+  const [pod] = await stage.list(Pods);
+  const attempt = () =>
+    operation === 'CREATE'
+      ? client.create(Pods, probePod(stage.namespace), { dryRun: true })
+      : client.delete(Pods, pod.metadata, { uid: pod.metadata.uid, dryRun: true });
+  await eventually(() =>
+    attempt().then(
+      () => false,
+      () => true,
+    ),
+  );
+  return () => client.delete(Bindings, metadata, { uid: binding.metadata.uid });
+}
+
+/** Starts a webhook that rewrites the CPU request of the stage's pods and StatefulSets, differently for each. */
+export async function rewriteCpuRequests(stage) {
+  const tls = selfSigned('127.0.0.1');
+  const review = async (incoming, response) => {
+    const { request, ...envelope } = await json(incoming);
+    const [path, cpu] = request.kind.kind === 'Pod' ? ['/spec', '7m'] : ['/spec/template/spec', '3m'];
+    const patch = [{ op: 'add', path: `${path}/containers/0/resources`, value: { requests: { cpu } } }];
+    const answer = { uid: request.uid, allowed: true, patchType: 'JSONPatch', patch: btoa(JSON.stringify(patch)) };
+    response.setHeader('content-type', 'application/json').end(JSON.stringify({ ...envelope, response: answer }));
+  };
+  const server = https.createServer(tls, (incoming, response) => void review(incoming, response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  stage.signal.addEventListener('abort', () => server.close().closeAllConnections());
+
+  const { metadata, namespaceSelector } = await scopeOf(stage);
+  const webhook = {
+    name: 'cpu.test.belay.dev',
+    namespaceSelector,
+    clientConfig: { url: `https://127.0.0.1:${server.address().port}/`, caBundle: btoa(tls.cert) },
+    rules: [
+      { apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['CREATE'] },
+      { apiGroups: ['apps'], apiVersions: ['v1'], resources: ['statefulsets'], operations: ['CREATE', 'UPDATE'] },
+    ],
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+    failurePolicy: 'Ignore',
+  };
+  await client.create(Webhooks, { metadata, webhooks: [webhook] });
+  await eventually(async () => {
+    const pod = await client.create(Pods, probePod(stage.namespace), { dryRun: true });
+    return pod.spec.containers[0].resources.requests?.cpu === '7m';
+  });
+}

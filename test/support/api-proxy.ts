@@ -1,0 +1,109 @@
+import { once } from 'node:events';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import http from 'node:http';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { KubeClient } from '../../src/kube/client.ts';
+import { client as cluster } from './cluster.ts';
+
+/**
+ * A loopback proxy to the test cluster's API server, for seeing and disturbing what a client does.
+ * Set `intercept(request)` to answer in the server's place, with `{code, body}`, or to act before a request goes on.
+ * Set `holds(watch)` to keep back a watch's events until `release()`.
+ */
+export async function startApiProxy(signal) {
+  const proxy = {
+    /** Every request: `{method, path, query, resource, isWatch}`. */
+    requests: [],
+    /** The open watches, each with `send(event)`, `reset()` and `lines`, which is all that the server has sent on it. */
+    watches: new Set(),
+    intercept: () => undefined,
+    holds: () => false,
+    release() {
+      proxy.holds = () => false;
+      for (const watch of proxy.watches) watch.flush();
+    },
+    watchesOf: (resource) => [...proxy.watches].filter((watch) => watch.resource === resource),
+    writes: () => proxy.requests.filter(({ method, resource }) => method !== 'GET' && resource !== 'leases'),
+  };
+
+  const relayWatch = async (request, upstream, response) => {
+    const held = [];
+    const watch = {
+      ...request,
+      lines: [],
+      send: (event) => response.write(`${JSON.stringify(event)}\n`),
+      reset: () => response.socket?.resetAndDestroy(),
+      flush: () => response.write(held.splice(0).join('')),
+    };
+    proxy.watches.add(watch);
+    response.on('close', () => proxy.watches.delete(watch)).flushHeaders();
+    for await (const line of createInterface(upstream)) {
+      watch.lines.push(line);
+      held.push(`${line}\n`);
+      if (!proxy.holds(watch)) watch.flush();
+    }
+    if (!proxy.holds(watch)) response.end();
+  };
+
+  const handle = async (incoming, response) => {
+    const url = new URL(incoming.url, 'http://proxy');
+    const resource = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/[^/]+(?=\/))?\/([^/]+)/.exec(url.pathname)?.[1];
+    const query = Object.fromEntries(url.searchParams);
+    const request = {
+      method: incoming.method,
+      path: url.pathname,
+      query,
+      resource,
+      isWatch: query.watch === 'true',
+      body: await text(incoming),
+    };
+    proxy.requests.push(request);
+    const answer = await proxy.intercept(request);
+    if (answer) return response.writeHead(answer.code).end(answer.body);
+
+    const ended = new AbortController();
+    response.on('close', () => ended.abort());
+    const headers = {
+      accept: incoming.headers.accept ?? '*/*',
+      'content-type': incoming.headers['content-type'] ?? '',
+    };
+    const upstream = await cluster.transport.send({
+      method: incoming.method,
+      path: incoming.url,
+      headers,
+      body: request.body || undefined,
+      signal: ended.signal,
+    });
+    upstream.on('error', () => response.destroy());
+    response.writeHead(upstream.statusCode, { 'content-type': 'application/json' });
+    return request.isWatch && upstream.statusCode === 200
+      ? relayWatch(request, upstream, response)
+      : upstream.pipe(response);
+  };
+
+  const server = http.createServer(
+    (incoming, response) => void handle(incoming, response).catch(() => response.destroy()),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  proxy.kubeconfig = await writeKubeconfig({ server: `http://127.0.0.1:${server.address().port}` }, {}, signal);
+  proxy.client = KubeClient.connect({ kubeconfig: proxy.kubeconfig });
+  signal.addEventListener('abort', () => server.close().closeAllConnections());
+  return proxy;
+}
+
+/** Writes a kubeconfig that is removed when the signal aborts. */
+export async function writeKubeconfig(clusterEntry, user, signal) {
+  const folder = await mkdtemp(path.join(tmpdir(), 'belay-test-'));
+  signal.addEventListener('abort', () => void rm(folder, { recursive: true, force: true }));
+  const config = {
+    'current-context': 'test',
+    contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
+    clusters: [{ name: 'test', cluster: clusterEntry }],
+    users: [{ name: 'test', user }],
+  };
+  await writeFile(path.join(folder, 'kubeconfig'), JSON.stringify(config));
+  return path.join(folder, 'kubeconfig');
+}
