@@ -1,9 +1,17 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+
+const { optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { belay: 'src/cli/main.ts' },
+  // A worker thread needs a file of its own, which code finds as `new URL('NAME.js', import.meta.url)`.
+  entryPoints: {
+    belay: 'src/cli/main.ts',
+    'erb-worker': 'src/compat/configgin/erb/worker.ts',
+  },
+  external: Object.keys(optionalDependencies),
+  loader: { '.rb': 'text' },
   outdir: 'dist',
   bundle: true,
   // Each command is a chunk of its own, so `belay --help` loads almost nothing.

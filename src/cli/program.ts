@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { type Context, lazily, outputOption } from './command.ts';
+import { addConfigginCommand } from './configgin-command.ts';
 import { addRolloutCommands } from './rollout-commands.ts';
 
 /** Declares the commands. What carries each one out is loaded only when it runs. */
@@ -33,6 +34,8 @@ export function createProgram(context: Context): Command {
     .description('run a local cluster with simulated nodes, until Ctrl-C')
     .addOption(outputOption())
     .action(lazily(context, async () => (await import('./sandbox.ts')).sandbox));
+
+  addConfigginCommand(program, context);
 
   return program;
 }
