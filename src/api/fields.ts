@@ -24,6 +24,11 @@ export const labelKey = z
   .max(317)
   .regex(/^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$/);
 
+const labelValue = z
+  .string()
+  .max(63)
+  .regex(/^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$/);
+
 export const duration = z.string().max(48).regex(DURATION_PATTERN);
 
 export const timestamp = z.string().meta({ format: 'date-time' });
@@ -32,7 +37,7 @@ const requirement = z
   .object({
     key: labelKey.describe('The label.'),
     operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']).describe('How the label relates to the values.'),
-    values: z.array(z.string().max(63)).max(100).optional().describe('For In and NotIn.'),
+    values: z.array(labelValue).max(100).optional().describe('For In and NotIn.'),
   })
   .meta(
     rules([
@@ -43,10 +48,7 @@ const requirement = z
 
 export const labelSelector = z
   .object({
-    matchLabels: z
-      .record(z.string(), z.string().max(63))
-      .optional()
-      .describe('Labels that must all have these values.'),
+    matchLabels: z.record(z.string(), labelValue).optional().describe('Labels that must all have these values.'),
     matchExpressions: z.array(requirement).max(32).optional().describe('Requirements that must all hold.'),
   })
   .refine((selector) => Object.keys(selector.matchLabels ?? {}).length + (selector.matchExpressions?.length ?? 0) > 0, {

@@ -12,7 +12,7 @@ const wave = z.object({
     .enum(['Canary', 'Regular', 'Rollback', 'Repair'])
     .describe('Rollback replaces pods that fail a gate on an overtaken change. Repair replaces pods that are down.'),
   zone: z.string().optional().describe('The zone of its pods.'),
-  startedAt: timestamp.describe('When it was recorded, which is before any pod was touched.'),
+  startedAt: timestamp.describe('When its pods were seen to go down; until then, when it was recorded.'),
   prepared: z.boolean().optional().describe('Whether the beforePod hooks have succeeded.'),
   pods: z
     .array(

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 
 /** Resolves after the delay, or as soon as the signal aborts. */
@@ -19,6 +20,8 @@ export async function scoped<T>(
   work: (signal: AbortSignal, abort: (reason?: unknown) => void) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
+  // Every request in flight listens to it, so many listeners are no sign of a leak.
+  setMaxListeners(0, controller.signal);
   const follow = (): void => controller.abort(parent?.reason);
   if (parent?.aborted) follow();
   parent?.addEventListener('abort', follow, { once: true });

@@ -3,9 +3,12 @@ import type { KubeClient } from '../kube/client.ts';
 import { isTransient } from '../kube/errors.ts';
 import { Reflector } from '../kube/reflector.ts';
 import { StatefulSets } from '../kube/resources.ts';
+import { matchesSelector } from '../kube/selector.ts';
 import { scoped } from '../kube/time.ts';
+import type { StatefulSet } from '../kube/types.ts';
 import { only, Wakeup } from '../kube/wait.ts';
-import { liveFreshnessReader, unseenChange } from './freshness.ts';
+import type { ConfigSource } from '../workload/config-references.ts';
+import { type FreshnessReader, liveFreshnessReader, unseenChange } from './freshness.ts';
 import { trimStatefulSet } from './trim.ts';
 
 /** A rollout, and what its status is worth. */
@@ -21,8 +24,11 @@ export function verdictOf({ rollout, unseenChange: unseen }: RolloutView): 'fini
   return phase === 'Halted' || phase === 'Stalled' ? 'failed' : 'pending';
 }
 
-export function viewRollouts(client: KubeClient, rollouts: StatefulRollout[]): Promise<RolloutView[]> {
-  const reader = liveFreshnessReader(client);
+export function viewRollouts(
+  client: KubeClient,
+  rollouts: StatefulRollout[],
+  reader = liveFreshnessReader(client),
+): Promise<RolloutView[]> {
   const sorted = rollouts.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
   return Promise.all(sorted.map(async (rollout) => ({ rollout, unseenChange: await unseenChange(rollout, reader) })));
 }
@@ -44,9 +50,10 @@ export function followRollouts(
     rollouts.onChange(changed.notify);
     sets.onChange(changed.notify);
     await Promise.all([rollouts.start(signal), sets.start(signal)]);
+    const reader = watchedReader(client, sets);
     for (;;) {
       try {
-        const views = await viewRollouts(client, rollouts.list());
+        const views = await viewRollouts(client, rollouts.list(), reader);
         if (onChange(views)) return views;
       } catch (error) {
         if (!isTransient(error)) throw error;
@@ -55,4 +62,18 @@ export function followRollouts(
       await changed.next(signal);
     }
   });
+}
+
+/** Config is read once for each version of a status: if the two differ, the operator is bound to write another. */
+function watchedReader(client: KubeClient, sets: Reflector<StatefulSet>): FreshnessReader {
+  const live = liveFreshnessReader(client);
+  const versions = new WeakMap<ConfigSource, { version: string | undefined | null }>();
+  return {
+    setsOf: async ({ spec }) => sets.list().filter(({ metadata }) => matchesSelector(spec.selector, metadata.labels)),
+    async versionOf(namespace, source) {
+      const known = versions.get(source) ?? { version: await live.versionOf(namespace, source) };
+      versions.set(source, known);
+      return known.version;
+    },
+  };
 }

@@ -3,6 +3,7 @@ import { parsePodName, REVISION_LABEL } from '../workload/pod.ts';
 import { changedSources } from './config/hashes.ts';
 import { dueStamp, type Stamp } from './config/stamp.ts';
 import { CONFIG_ANNOTATION, INSTANCE_DIGESTS_ANNOTATION, RESTART_ANNOTATION } from './names.ts';
+import { openRequests } from './requests.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /**
@@ -10,7 +11,7 @@ import type { Snapshot } from './snapshot.ts';
  * It compares intent with intent, and never the template with the live pod, which webhooks mutate.
  */
 export function restartReasons(snapshot: Snapshot, set: StatefulSet, pod: Pod): string[] {
-  const restartRequest = snapshot.rollout.status?.requests?.restart;
+  const restartRequest = openRequests(snapshot.rollout).restart ?? snapshot.rollout.status?.requests?.restart;
   const checks: [boolean, string][] = [
     [!isOnCurrentTemplate(set, pod), 'template'],
     [predates(pod, set) && (pod.spec.subdomain ?? '') !== (set.spec.serviceName ?? ''), 'serviceName'],

@@ -48,7 +48,8 @@ function chooseStep(snapshot: Snapshot, members: Member[], memory: Memory, now: 
   const { spec } = snapshot;
   const vanished = setsThatLeftPods(snapshot);
   // A set that is away for its replacement has no members to show that its pods are not back.
-  const interrupted = memory.current && vanished.length === 0 ? trackWave(memory.current, members, spec) : undefined;
+  const interrupted =
+    memory.current && vanished.length === 0 ? trackWave(memory.current, members, spec, now) : undefined;
   const recorded = (name: string): Memory['sets'][number] => memory.sets.find((set) => set.name === name) ?? { name };
   memory.sets = [...snapshot.sets.map(({ metadata }) => metadata.name), ...vanished].sort().map(recorded);
 

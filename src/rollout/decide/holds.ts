@@ -1,8 +1,9 @@
+import type { RolloutSpec } from '../../api/rollout-spec.ts';
 import type { Wave } from '../../api/rollout-status.ts';
 import { parseDuration } from '../../kube/duration.ts';
 import { isOutdated } from '../members.ts';
 import { causes, counted, troubles } from '../phrases.ts';
-import { type Step, wait } from './decision.ts';
+import { type Step, type Wait, wait } from './decision.ts';
 import { inspectPod, isOrderedReady } from './limits.ts';
 import { instant, type Rule, type Situation } from './situation.ts';
 import { awayMembers } from './wave-progress.ts';
@@ -27,7 +28,14 @@ export const holdWhileSettling: Rule = ({ snapshot, spec, run, members, now }) =
   return wait('Settling', `Waiting ${spec.restartOn.settle} for further changes.`, { until });
 };
 
-export const holdWhileHalted: Rule = ({ run }) => run.halt && wait('Halted', run.halt.message);
+export const holdWhileHalted: Rule = (situation) => {
+  const { halt } = situation.run;
+  if (!halt) return undefined;
+  // A pod's cause can show only after the timeout, as when an image pull fails slowly.
+  const wave = halt.reason === 'WaveTimedOut' ? awaitWave(situation) : undefined;
+  if (wave?.kind === 'Wait') halt.message = haltMessage(situation.spec, wave);
+  return wait('Halted', halt.message);
+};
 
 export const awaitWave: Rule = ({ run, members, spec }) => {
   if (!run.wave) return undefined;
@@ -55,9 +63,13 @@ export function enforceTimeout({ run, spec, now, snapshot }: Situation, step: St
   const deadline = Math.max(Date.parse(since), Date.parse(run.retriedAt ?? since)) + timeoutMs;
   if (now < deadline) return { ...step, until: Math.min(step.until ?? Infinity, deadline) };
 
-  const message = `Halted after ${spec.waveTimeout}. ${step.message}`;
+  const message = haltMessage(spec, step);
   const reason = step.reason === 'UpdatingPods' ? 'WaveTimedOut' : step.reason;
   run.halt = { reason, message, generation: snapshot.rollout.metadata.generation ?? 0 };
   run.blockedSince = undefined;
   return wait('Halted', message);
+}
+
+function haltMessage({ waveTimeout }: RolloutSpec, { message }: Wait): string {
+  return `Halted after ${waveTimeout}. ${message}`;
 }

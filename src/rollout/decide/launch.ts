@@ -10,7 +10,7 @@ import { including } from './wave-progress.ts';
 
 /** The steps from a chosen wave to its pods going down: lock the budget, run beforePod, disrupt. */
 export function launch(situation: Situation, kind: Wave['kind'], pods: Member[]): Step {
-  const { snapshot, members, run, now } = situation;
+  const { snapshot, members, run, interrupted, now } = situation;
   const refusal = snapshot.evidence.get(DISRUPTION_ID)?.failure;
   if (refusal) {
     const remedy = "It is tried again. Check admission policies, disruption budgets and the operator's rights.";
@@ -33,7 +33,7 @@ export function launch(situation: Situation, kind: Wave['kind'], pods: Member[])
     number: run.waves + 1,
     kind,
     zone: pods[0]?.zone,
-    startedAt: instant(now),
+    startedAt: interrupted?.startedAt ?? instant(now),
     pods: [...stillAway, ...entries],
   };
   run.wave = wave;
@@ -50,7 +50,6 @@ function prepare(situation: Situation, wave: Wave, pods: Member[]): Step | undef
   run.afterPodDue = including(run.afterPodDue, namesOf(pods));
   const done = interrupted?.prepared && wave.pods.every(({ uid }) => interrupted.pods.some((pod) => pod.uid === uid));
   const hook = done ? undefined : runHook(situation, 'beforePod', pods);
-  if (hook) wave.startedAt = interrupted?.startedAt ?? wave.startedAt;
-  else wave.prepared = true;
+  if (!hook) wave.prepared = true;
   return hook;
 }

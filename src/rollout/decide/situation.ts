@@ -23,7 +23,7 @@ export type Rule = (situation: Situation) => Step | undefined;
 /** An id for an errand, which changes with the spec, the revision and the pods. */
 export function errandId({ snapshot, run }: Situation, name: string, pods: Member[]): string {
   const uids = pods.map(({ pod }) => pod?.metadata.uid);
-  return `${name}:${digest([snapshot.rollout.metadata.generation, run.revision, run.retriedAt, uids])}`;
+  return `${name}:${digest([snapshot.rollout.metadata.generation, run.revision, uids])}`;
 }
 
 /** Nothing if the errand has succeeded; otherwise the step to run it, or the wait after its failure. */

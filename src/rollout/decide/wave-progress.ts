@@ -1,18 +1,19 @@
 import type { RolloutSpec } from '../../api/rollout-spec.ts';
 import type { Run, Wave } from '../../api/rollout-status.ts';
-import { isAvailable, isOutdated, isUpdated, type Member, namesOf } from '../members.ts';
+import { isTerminating } from '../../workload/pod.ts';
+import { isAvailable, isOutdated, type Member, namesOf } from '../members.ts';
+import { instant } from './situation.ts';
 
 /**
  * Brings the recorded wave up to date: notes which pods have gone down, and closes it once they are all back.
  * Pods that are still untouched are taken out of it and returned, because they may go only after a new decision.
  */
-export function trackWave(run: Run, members: Member[], spec: RolloutSpec): Wave | undefined {
+export function trackWave(run: Run, members: Member[], spec: RolloutSpec, now: number): Wave | undefined {
   const { wave } = run;
   if (!wave) return undefined;
-  const memberOf = (name: string): Member | undefined => members.find((member) => member.name === name);
-  const untouched = wave.pods.filter(({ name, uid }) => {
-    const member = memberOf(name);
-    return member?.pod?.metadata.uid === uid && (isOutdated(member) || isUpdated(member));
+  const untouched = wave.pods.filter(({ name, uid, taken }) => {
+    const pod = members.find((member) => member.name === name)?.pod;
+    return !taken && pod?.metadata.uid === uid && !isTerminating(pod);
   });
   const taken = wave.pods.filter((pod) => !untouched.includes(pod));
 
@@ -25,7 +26,9 @@ export function trackWave(run: Run, members: Member[], spec: RolloutSpec): Wave 
     if (spec.hooks?.afterPod?.length) run.afterPodDue = including(run.afterPodDue, fresh);
   }
 
-  run.wave = { ...wave, pods: taken.map((pod) => ({ ...pod, taken: true })) };
+  // The timeout runs from here, so that neither hooks nor an operator's absence use it up.
+  const startedAt = fresh.length > 0 ? instant(now) : wave.startedAt;
+  run.wave = { ...wave, startedAt, pods: taken.map((pod) => ({ ...pod, taken: true })) };
   if (awayMembers(run, members).length === 0) {
     run.wave = undefined;
     if (taken.length > 0) noteReturn(run, wave, members);
