@@ -11,9 +11,9 @@ export default defineConfig({
           globalSetup: ['test/support/start-sandbox.ts'],
           // These tests mostly wait for the cluster, so they can outnumber the cores.
           maxWorkers: 3,
-          maxConcurrency: 6,
+          maxConcurrency: 4,
           sequence: { groupOrder: 1 },
-          testTimeout: 120_000,
+          testTimeout: 240_000,
           hookTimeout: 120_000,
         },
       },

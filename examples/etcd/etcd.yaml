@@ -1,4 +1,4 @@
-# Five etcd members, for any namespace. Their claims need volumes: see createVolumes in test/support/volumes.ts.
+# Five etcd members, for any namespace. Replace the image with one of yours that has etcd, etcdctl and a shell.
 apiVersion: v1
 kind: ConfigMap
 metadata: { name: etcd }
@@ -28,7 +28,7 @@ spec:
 ---
 apiVersion: apps/v1
 kind: StatefulSet
-metadata: { name: etcd }
+metadata: { name: etcd, labels: { app: etcd } }
 spec:
   serviceName: etcd
   replicas: 5
@@ -40,6 +40,11 @@ spec:
     spec:
       enableServiceLinks: false # else the Service etcd-client injects ETCD_CLIENT_* variables
       terminationGracePeriodSeconds: 15
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector: { matchLabels: { app: etcd } }
       containers:
         - name: etcd
           image: lab.invalid/etcd:1

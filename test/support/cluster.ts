@@ -25,7 +25,8 @@ export const test = base.extend<{ namespace: string; spawnBelay: typeof spawnBel
   namespace: async ({}, use) => {
     const namespace = await createNamespace();
     await use(namespace);
-    await deleteNamespace(namespace);
+    // Emptying a namespace costs more than most tests do, and a sandbox is thrown away whole.
+    if (!inject('kubeconfig')) await deleteNamespace(namespace);
   },
   // oxlint-disable-next-line no-empty-pattern
   spawnBelay: async ({}, use) => {

@@ -1,12 +1,18 @@
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 
-/** An OnDelete, Parallel StatefulSet, spread evenly over the zones or pinned to one. Its claim holds each pod in its zone. */
+const DATA_CLAIM = {
+  metadata: { name: 'data' },
+  spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+};
+
+/** An OnDelete, Parallel StatefulSet, spread evenly over the zones or pinned to one. */
 export function statefulSet({
   name = 'db',
   app = name,
   replicas = 3,
   image = 'db:1',
   zone,
+  claim = false,
   spec,
   pod,
   container,
@@ -35,12 +41,7 @@ export function statefulSet({
         metadata: { labels: { ...selector.matchLabels, ...labels }, annotations },
         spec: { containers: [{ name: 'db', image, ...container }], ...placement, ...pod },
       },
-      volumeClaimTemplates: [
-        {
-          metadata: { name: 'data' },
-          spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
-        },
-      ],
+      volumeClaimTemplates: claim ? [DATA_CLAIM] : undefined,
       ...spec,
     },
   };

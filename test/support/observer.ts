@@ -26,7 +26,7 @@ export async function observePods(namespace, signal) {
   const down = () => names.filter((name) => !isUp(pods.get({ namespace, name })));
 
   const observer = {
-    /** The zone in which each pod started. */
+    /** The zone in which each pod was last seen. */
     zones,
     /** Each deletion, in order: `{name, zone, at, alreadyDown}`. */
     deletions: [],
@@ -53,6 +53,7 @@ export async function observePods(namespace, signal) {
     const { name, uid, deletionTimestamp } = (current ?? previous).metadata;
     if (!names.includes(name)) return;
     uids[name].add(uid);
+    if (current?.spec.nodeName) zones[name] = zoneOfNode.get(current.spec.nodeName);
     if (isUp(current) && !isUp(previous)) observer.readyAt[name] = performance.now();
     if ((!current || deletionTimestamp) && !gone.has(uid)) {
       gone.add(uid);

@@ -2,8 +2,9 @@
 import { setMaxListeners } from 'node:events';
 import { StatefulRollouts } from '../../src/api/rollout.ts';
 import { Events, Pods, StatefulSets } from '../../src/kube/resources.ts';
+import { scoped } from '../../src/kube/time.ts';
 import { runOperator } from '../../src/operator/operator.ts';
-import { verdictOf, viewRollouts } from '../../src/rollout/follow.ts';
+import { followRollouts, verdictOf } from '../../src/rollout/follow.ts';
 import { belay, test as clusterTest, client, eventually } from './cluster.ts';
 import { observePods } from './observer.ts';
 
@@ -41,7 +42,7 @@ class Stage {
   async open(manifests, operatorOptions) {
     await this.apply(manifests);
     await this.startOperator(operatorOptions);
-    for (const { kind, metadata } of manifests) if (kind === 'StatefulRollout') await this.finished(metadata.name);
+    await this.allFinished();
     return this.observe();
   }
 
@@ -128,13 +129,21 @@ class Stage {
   }
 
   /** Waits for a status that describes the cluster as it is now and that `accepts` passes. */
-  status(accepts, name = 'db', options) {
-    return eventually(async () => {
-      const [view] = await viewRollouts(client, [await this.get(StatefulRollouts, name)]);
-      const { status } = view.rollout;
-      if (!view.unseenChange && accepts(status, view)) return status;
-      throw new Error(`rollout/${name} is still at: ${view.unseenChange ?? `${status.reason}: ${status.message}`}`);
-    }, options);
+  status(accepts, name = 'db', { timeout = 180_000 } = {}) {
+    let last;
+    const isAccepted = ([view]) => {
+      last = view?.unseenChange ?? `${view?.rollout.status.reason}: ${view?.rollout.status.message}`;
+      return view !== undefined && !view.unseenChange && accepts(view.rollout.status, view);
+    };
+    return scoped({ parent: this.signal, timeoutMs: timeout }, async (signal) => {
+      try {
+        const [view] = await followRollouts(client.withSignal(signal), { namespace: this.namespace, name }, isAccepted);
+        return view.rollout.status;
+      } catch (error) {
+        const errors = this.logs.filter((line) => line.error).slice(-3);
+        throw signal.aborted ? new Error(`rollout/${name} is still at: ${last} ${JSON.stringify(errors)}`) : error;
+      }
+    });
   }
 
   waitsFor(reason, name) {
@@ -147,6 +156,11 @@ class Stage {
 
   finished(name, options) {
     return this.status((_status, view) => verdictOf(view) === 'finished', name, options);
+  }
+
+  allFinished() {
+    const isFinished = (views) => views.every((view) => verdictOf(view) === 'finished');
+    return followRollouts(client.withSignal(this.signal), { namespace: this.namespace }, isFinished);
   }
 
   /** Makes the operator decide again, and waits until it has: a change to the spec that changes nothing else. */

@@ -1,0 +1,26 @@
+apiVersion: belay.dev/v1alpha1
+kind: StatefulRollout
+metadata: { name: etcd }
+spec:
+  selector: { matchLabels: { app: etcd } }
+  maxUnavailable: "100%"
+  minAvailable: majority
+  waveTimeout: 5m
+  gates:
+    - name: healthy
+      http: { port: 2379, path: /health }
+      expect: body.health == "true"
+  leader:
+    check:
+      http: { port: 2379, method: POST, path: /v3/maintenance/status, body: "{}" }
+      expect: has(body.leader) && body.leader == body.header.member_id
+    # Followers that cannot reach each other look healthy for as long as the old leader lives. Only a member that wins
+    # an election proves the change.
+    handover:
+      exec:
+        command:
+          - sh
+          - -c
+          - etcdctl move-leader "$(etcdctl member list | grep -F ", $1," | cut -d, -f1)"
+          - handover
+          - $(successor.name)

@@ -1,0 +1,88 @@
+import { once } from 'node:events';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import http from 'node:http';
+import net from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { KubeClient } from '../../src/kube/client.ts';
+import { Namespaces } from '../../src/kube/resources.ts';
+import { writeKubeconfig } from '../support/api-proxy.ts';
+import { client } from '../support/cluster.ts';
+import { test } from '../support/stage.ts';
+
+const { cluster, user, server } = client.transport.connection;
+const read = async (other) => (await other.get(Namespaces, { name: 'default' })).metadata.name;
+
+async function scratch(stage) {
+  const folder = await mkdtemp(path.join(tmpdir(), 'belay-test-'));
+  stage.signal.addEventListener('abort', () => void rm(folder, { recursive: true }));
+  return folder;
+}
+
+test.concurrent('a credential plugin runs once for many requests, and again when its token is refused', async ({
+  stage,
+  expect,
+}) => {
+  const log = path.join(await scratch(stage), 'runs');
+  const plugin = `
+    const fs = require('node:fs');
+    const token = fs.existsSync(process.argv[1]) ? process.env.TOKEN : 'expired';
+    fs.appendFileSync(process.argv[1], process.env.KUBERNETES_EXEC_INFO + '\\n');
+    console.log(JSON.stringify({ status: { token } }));`;
+  const exec = {
+    apiVersion: 'client.authentication.k8s.io/v1',
+    command: process.execPath,
+    args: ['-e', plugin, log],
+    env: [{ name: 'TOKEN', value: user.token }],
+    provideClusterInfo: true,
+  };
+  const other = KubeClient.connect({ kubeconfig: await writeKubeconfig(cluster, { exec }, stage.signal) });
+  expect(await Promise.all([1, 2, 3, 4].map(() => read(other)))).toEqual(Array(4).fill('default'));
+  await read(other);
+
+  const runs = (await readFile(log, 'utf8')).trim().split('\n');
+  expect(runs).toHaveLength(2);
+  expect(JSON.parse(runs[0])).toMatchObject({ kind: 'ExecCredential', spec: { cluster: { server: cluster.server } } });
+});
+
+test.concurrent('a plugin that is not installed gives its install hint', async ({ stage, expect }) => {
+  const exec = { apiVersion: 'v1', command: 'no-such-plugin', installHint: 'Install the plugin.' };
+  const other = KubeClient.connect({ kubeconfig: await writeKubeconfig(cluster, { exec }, stage.signal) });
+  await expect(read(other)).rejects.toThrow(/no-such-plugin failed.*Install the plugin\./);
+});
+
+test.concurrent("in a pod, the service account's token is read again after it rotates", async ({ stage, expect }) => {
+  const folder = await scratch(stage);
+  const files = { 'ca.crt': atob(cluster['certificate-authority-data']), namespace: 'mine\n', token: 'old' };
+  for (const [name, content] of Object.entries(files)) await writeFile(path.join(folder, name), content);
+  const env = { HOME: folder, KUBERNETES_SERVICE_HOST: server.hostname, KUBERNETES_SERVICE_PORT: server.port };
+  const other = KubeClient.connect({ env, serviceAccountDir: folder });
+  expect(other.transport.connection).toMatchObject({ inCluster: true, namespace: 'mine' });
+  await expect(read(other)).rejects.toMatchObject({ code: 401 });
+
+  await writeFile(path.join(folder, 'token'), user.token);
+  expect(await read(other)).toBe('default');
+});
+
+test.concurrent('requests through proxy-url share one verified connection', async ({ stage, expect }) => {
+  const tunnels = [];
+  const proxy = http.createServer().on('connect', (request, socket) => {
+    tunnels.push(request.url);
+    const upstream = net.connect(Number(server.port), '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
+    upstream
+      .on('error', () => {})
+      .pipe(socket.on('error', () => {}))
+      .pipe(upstream);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const proxied = { ...cluster, 'proxy-url': `http://127.0.0.1:${proxy.address().port}` };
+  const other = KubeClient.connect({ kubeconfig: await writeKubeconfig(proxied, user, stage.signal) });
+  for (let count = 0; count < 20; count++) await read(other);
+  expect(tunnels).toEqual([server.host]);
+
+  const trustsNothing = { ...proxied, 'certificate-authority-data': undefined };
+  const wary = KubeClient.connect({ kubeconfig: await writeKubeconfig(trustsNothing, user, stage.signal) });
+  await expect(read(wary)).rejects.toThrow(/certificate-authority/);
+  await Promise.all([other, wary].map(({ transport }) => transport.close()));
+  proxy.close();
+});

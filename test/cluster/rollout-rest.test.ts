@@ -1,0 +1,137 @@
+import { StatefulRollouts } from '../../src/api/rollout.ts';
+import { ConfigMaps, PodDisruptionBudgets, Pods, Secrets, StatefulSets } from '../../src/kube/resources.ts';
+import { rewriteCpuRequests } from '../support/admission.ts';
+import { startApiProxy } from '../support/api-proxy.ts';
+import { eventually } from '../support/cluster.ts';
+import { configMap, rollout, statefulSet } from '../support/manifests.ts';
+import { test } from '../support/stage.ts';
+
+const usesConfig = { envFrom: [{ configMapRef: { name: 'cfg' } }] };
+
+test.concurrent('under a mutating webhook, one change is one rollout, and then nothing is written', async ({
+  stage,
+  expect,
+}) => {
+  await rewriteCpuRequests(stage);
+  const proxy = await startApiProxy(stage.signal);
+  const manifests = [
+    configMap({ a: '1' }),
+    statefulSet({ container: usesConfig }),
+    rollout({ restartOn: { settle: '0s' } }),
+  ];
+  const seen = await stage.open(manifests, { via: proxy.client });
+  await stage.setImage('db:2');
+  await stage.finished();
+  await eventually(async () => expect(await stage.events('Completed')).toHaveLength(1));
+  expect((await stage.get(Pods, 'db-0')).spec.containers[0].resources.requests.cpu).toBe('7m');
+
+  // A fresh operator reconciles every rollout, and reads the ConfigMap to do so.
+  await stage.stopOperator();
+  proxy.requests.length = 0;
+  const reads = () => proxy.requests.filter(({ path }) => path.endsWith('/configmaps/cfg')).length;
+  for (let round = 1; round <= 10; round++) {
+    const before = reads();
+    await stage.restartOperator({ via: proxy.client });
+    await eventually(() => reads() > before);
+    await stage.finished();
+  }
+  expect(proxy.writes()).toEqual([]);
+  expect(await seen.restarts()).toEqual(seen.each(1));
+});
+
+test.concurrent('the operator never writes a StatefulSet, and reads only the Secrets in use', async ({
+  stage,
+  expect,
+}) => {
+  const proxy = await startApiProxy(stage.signal);
+  await stage.apply({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'unrelated' }, stringData: { a: 'b' } });
+  await stage.open([configMap({ a: '1' }), statefulSet({ container: usesConfig }), rollout()], { via: proxy.client });
+  await stage.apply(configMap({ a: '2' }));
+  await stage.finished();
+
+  expect(new Set(proxy.writes().map(({ resource }) => resource))).toEqual(
+    new Set(['secrets', 'pods', 'poddisruptionbudgets', 'statefulrollouts', 'events']),
+  );
+  expect(proxy.requests.filter(({ path }) => path.includes('unrelated'))).toEqual([]);
+  const watched = proxy.watchesOf('secrets').flatMap(({ lines }) => lines);
+  expect(watched.join()).toContain('PartialObjectMetadata');
+  expect(watched.join()).not.toContain('"data"');
+});
+
+test.concurrent('a replayed deletion of an earlier rollout costs its namesake nothing', async ({ stage, expect }) => {
+  const proxy = await startApiProxy(stage.signal);
+  const manifests = [configMap({ a: '1' }), statefulSet({ claim: true, container: usesConfig }), rollout()];
+  const seen = await stage.open(manifests, { via: proxy.client });
+  const earlier = await stage.get(StatefulRollouts, 'db');
+  await stage.delete(StatefulRollouts, 'db');
+  await stage.apply(rollout());
+  await stage.finished();
+  const claims = {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    plural: 'persistentvolumeclaims',
+    namespaced: true,
+  };
+  const belongings = async () => {
+    const lists = await Promise.all([PodDisruptionBudgets, Secrets, claims].map((resource) => stage.list(resource)));
+    return lists.map((list) => list.map(({ metadata }) => metadata.uid));
+  };
+  await eventually(async () => expect((await belongings()).map((uids) => uids.length)).toEqual([1, 1, 3]));
+  const before = await belongings();
+
+  await stage.restartOperator({ via: proxy.client });
+  await eventually(() => proxy.watchesOf('statefulrollouts').length === 1);
+  proxy.watchesOf('statefulrollouts')[0].send({ type: 'DELETED', object: earlier });
+  await stage.setImage('db:2');
+  await stage.finished();
+  expect(await belongings()).toEqual(before);
+  expect(await seen.restarts()).toEqual(seen.each(1));
+});
+
+test.concurrent('a watch that stalls, expires or is reset loses no change', async ({ stage, expect }) => {
+  const proxy = await startApiProxy(stage.signal);
+  const manifests = [
+    configMap({ a: '0' }),
+    statefulSet({ container: usesConfig }),
+    rollout({ restartOn: { settle: '0s' } }),
+  ];
+  const seen = await stage.open(manifests, { via: proxy.client, watchSeconds: 4 });
+  const lists = () => proxy.requests.filter(({ path, isWatch }) => path.endsWith('/configmaps') && !isWatch).length;
+  const faults = {
+    stall: () => {},
+    expire: (watch) =>
+      watch.send({ type: 'ERROR', object: { kind: 'Status', code: 410, message: 'too old resource version' } }),
+    reset: (watch) => watch.reset(),
+  };
+
+  for (const [index, [name, disturb]] of Object.entries(faults).entries()) {
+    const listsBefore = lists();
+    let victim;
+    await eventually(() => {
+      [victim] = proxy.watchesOf('configmaps');
+      proxy.holds = (watch) => watch === victim;
+      return victim !== undefined;
+    });
+    await stage.patch(ConfigMaps, 'cfg', { data: { a: name } });
+    disturb(victim);
+    await stage.finished();
+    expect(await seen.restarts(), name).toEqual(seen.each(index + 1));
+    expect(lists() - listsBefore, name).toBe(name === 'expire' ? 1 : 0);
+    await eventually(() => expect(proxy.watchesOf('configmaps')).toHaveLength(1));
+  }
+  expect(seen.mostPodsDown).toBe(1);
+});
+
+test.concurrent('status from a later release is left alone', async ({ stage, expect }) => {
+  const seen = await stage.open([statefulSet(), rollout()]);
+  await stage.patch(StatefulRollouts, 'db', { status: { formatVersion: 2 } }, { subresource: 'status' });
+  await eventually(() => stage.logs.some(({ message }) => message.includes('later release')));
+  const warnings = stage.logs.length;
+  await stage.setImage('db:2');
+  await eventually(
+    async () => (await stage.get(StatefulSets, 'db')).status.observedGeneration === 2 && stage.logs.length > warnings,
+  );
+  await stage.stopOperator();
+  expect((await stage.get(StatefulRollouts, 'db')).status.formatVersion).toBe(2);
+  expect(seen.deleted()).toEqual([]);
+});
