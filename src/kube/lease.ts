@@ -13,6 +13,8 @@ export interface LeaseOptions {
   log: Logger;
   /** Called with the holder while someone else has the lease. */
   onWait?: (holder: string) => void;
+  /** Called when the holder renews or releases it, and so is not dead. Throw to give up the wait. */
+  onSignOfLife?: (holder: string) => void;
 }
 
 export class LeaseLostError extends ExplainedError {}
@@ -55,8 +57,8 @@ async function acquire(client: KubeClient, options: LeaseOptions): Promise<Lease
       const holder = lease?.spec?.holderIdentity;
       const taken = lease && holder && holder !== options.identity;
       if (taken) options.onWait?.(holder);
-      if (taken && !(await expires(client, lease))) continue;
-      return await take(client, options, lease);
+      if (!taken || (await expires(client, lease))) return await take(client, options, lease);
+      options.onSignOfLife?.(holder);
     } catch (error) {
       if (!isConflict(error) && !isTransient(error)) throw error;
       await pause(isConflict(error) ? 50 : 1000, client.signal);
