@@ -4,6 +4,7 @@ import { findCondition, isConditionTrue } from '../kube/objects.ts';
 import { CustomResourceDefinitions } from '../kube/resources.ts';
 import type { CustomResourceDefinition, Manifest } from '../kube/types.ts';
 import { waitFor } from '../kube/wait.ts';
+import { changesetDefinition } from './changeset.ts';
 import { type Definition, toCrd } from './crd.ts';
 import { FIELD_MANAGER } from './group.ts';
 import { rolloutDefinition } from './rollout.ts';
@@ -11,6 +12,7 @@ import { rolloutDefinition } from './rollout.ts';
 export const DEFINITIONS: Definition[] = [
   // One line for each of Belay's kinds.
   rolloutDefinition,
+  changesetDefinition,
 ];
 
 export function crdManifests(): Manifest[] {
@@ -29,7 +31,7 @@ export function installCrds(client: KubeClient): Promise<string[]> {
   );
 }
 
-function isServed(crd: CustomResourceDefinition | undefined): boolean {
+export function isServed(crd: CustomResourceDefinition | undefined): boolean {
   const names = findCondition(crd?.status?.conditions, 'NamesAccepted');
   if (names?.status === 'False') {
     throw new ExplainedError(`Cannot install ${crd?.metadata.name}: ${names.message}. Another CRD has that name.`);

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
+import { addChangesetCommands } from './changeset-commands.ts';
 import { type Context, lazily, outputOption } from './command.ts';
 import { addConfigginCommand } from './configgin-command.ts';
 import { addRolloutCommands } from './rollout-commands.ts';
@@ -15,6 +16,7 @@ export function createProgram(context: Context): Command {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
+  addChangesetCommands(program, context);
   addRolloutCommands(program, context);
 
   program

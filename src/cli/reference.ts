@@ -2,6 +2,7 @@ import { InputError } from '../kube/errors.ts';
 
 const SPELLINGS = {
   rollout: ['rollout', 'rollouts', 'statefulrollout', 'statefulrollouts', 'sro'],
+  changeset: ['changeset', 'changesets', 'chs'],
 } satisfies Record<string, string[]>;
 
 export type BelayKind = keyof typeof SPELLINGS;

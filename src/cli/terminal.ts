@@ -35,6 +35,11 @@ export class Terminal {
   }
 
   print(...lines: Line[]): void {
+    this.printAll(lines);
+  }
+
+  /** For more lines than a call can take as arguments. */
+  printAll(lines: Line[]): void {
     this.stdout.write(`${this.format(lines)}\n`);
   }
 

@@ -1,0 +1,42 @@
+// `apply` and `delete` as changesets.
+import type { Changeset } from '../api/changeset.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { SourcedManifest } from '../kube/manifests.ts';
+import { planApply } from './plan/apply.ts';
+import { planDelete } from './plan/delete.ts';
+import type { Placement } from './plan/resolve.ts';
+import { recordsOf, targetOf } from './records.ts';
+import { type RunOptions, type RunResult, runChangeset } from './run.ts';
+import { type Cascade, identityOf, qualifiedKind, type Target } from './step.ts';
+
+type Options = Omit<RunOptions, 'command' | 'subjects'>;
+
+export function applyManifests(
+  client: KubeClient,
+  manifests: SourcedManifest[],
+  options: Options & Placement,
+): Promise<RunResult> {
+  const subjects = manifests.map(({ manifest }) => {
+    const { namespace, name } = manifest.metadata;
+    return [qualifiedKind(manifest), namespace || options.namespace, name].join('/');
+  });
+  return runChangeset(client, { ...options, command: 'apply', subjects }, () => planApply(client, manifests, options));
+}
+
+export function deleteObjects(
+  client: KubeClient,
+  targets: Target[],
+  options: Options & { cascade: Cascade; ignoreNotFound?: boolean },
+): Promise<RunResult> {
+  return runChangeset(client, { ...options, command: 'delete', subjects: targets.map(identityOf) }, (changesets) => {
+    const deleted = deletedBy(changesets);
+    const mayBeAbsent = (target: Target): boolean => options.ignoreNotFound === true || deleted.has(identityOf(target));
+    return planDelete(client, targets, { ...options, mayBeAbsent });
+  });
+}
+
+/** Deleting one of these again is a repeat, and not a slip in the name. */
+function deletedBy(changesets: Changeset[]): Set<string> {
+  const deletions = changesets.flatMap(recordsOf).filter(({ strategy }) => strategy === 'delete');
+  return new Set(deletions.map((record) => identityOf(targetOf(record))));
+}

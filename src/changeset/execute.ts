@@ -1,0 +1,145 @@
+// Takes steps, and keeps the journal true whatever happens to them.
+import type { StepRecord } from '../api/changeset.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { formatDuration } from '../kube/duration.ts';
+import { ApiError, ExplainedError, messageOf, TimeoutError } from '../kube/errors.ts';
+import { describeProblems } from '../kube/manifests.ts';
+import { inParallel } from '../kube/parallel.ts';
+import { scoped } from '../kube/time.ts';
+import type { Journal, Outcome } from './journal.ts';
+import { checkAccepted } from './plan/refusals.ts';
+import { targetOf } from './records.ts';
+import { problemsIn } from './server-problems.ts';
+import { isWriting, labelOf, type Step, type Target, type WritingStep } from './step.ts';
+import { strategyNamed } from './strategies/index.ts';
+import { DriftError, type Interrupted } from './strategies/strategy.ts';
+
+const MAX_PLANS = 4;
+
+export interface Progress {
+  /** The most that one step may take. */
+  timeoutMs?: number;
+  /** Called for each step once it is done, and for those that need no doing. */
+  onStep?: (step: Step) => void;
+  /** Called for each step of an interrupted run that turns out to have been taken. */
+  onRecovered?: (record: StepRecord) => void;
+  /** Called while it is not yet known whether the holder of the lock is alive. */
+  onLockWait?: (holder: string) => void;
+}
+
+export interface Execution extends Progress {
+  client: KubeClient;
+  journal: Journal;
+  undo: boolean;
+}
+
+/** Finds out what became of pending steps. Nothing is saved yet, so a run that is then refused leaves them pending. */
+export async function recoverPending(execution: Execution): Promise<void> {
+  const pending = execution.journal.records.filter(({ state }) => state === 'Pending');
+  await inParallel(pending, async (record) => {
+    const outcome = await recover(execution, record, execution.undo && !record.undo ? 'abandon' : 'finish');
+    if (outcome?.object || (outcome && record.strategy === 'delete')) execution.onRecovered?.(record);
+  });
+}
+
+/** Takes the steps of a plan, and plans again if the cluster has moved. It gives the last step for each object. */
+export async function execute(execution: Execution, first: Step[], plan: () => Promise<Step[]>): Promise<Step[]> {
+  const reported = new Map<string, Step>();
+  const onStep = (step: Step): void => {
+    const key = `${step.namespace}/${step.resource.apiVersion}/${labelOf(step)}`;
+    if (reported.has(key) && !isWriting(step)) return;
+    reported.set(key, step);
+    execution.onStep?.(step);
+  };
+  let steps = first;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await takeSteps({ ...execution, onStep }, steps);
+      return [...reported.values()];
+    } catch (error) {
+      if (attempt === MAX_PLANS || !(error instanceof Error && error.cause instanceof DriftError)) throw error;
+    }
+    await recoverPending({ ...execution, onRecovered: undefined });
+    steps = await plan();
+    checkAccepted(steps);
+  }
+}
+
+async function takeSteps(execution: Execution, steps: Step[]): Promise<void> {
+  const { journal, undo } = execution;
+  const ids = new Map(steps.filter(isWriting).map((step) => [step as Step, journal.add(step, undo)]));
+  if (ids.size > 0) await journal.save(undo ? 'Reverting' : 'Applying');
+  try {
+    for (const stage of [...new Set(steps.map((step) => step.stage))].sort((a, b) => a - b)) {
+      const due = steps.filter((step) => step.stage === stage);
+      await inParallel(due, async (step) => {
+        const id = ids.get(step);
+        ids.delete(step);
+        if (id !== undefined) await takeStep(execution, step as WritingStep, id);
+        execution.onStep?.(step);
+      });
+    }
+  } finally {
+    for (const neverStarted of ids.values()) journal.settle(neverStarted, undefined);
+  }
+}
+
+async function takeStep(execution: Execution, step: WritingStep, id: number): Promise<void> {
+  const { journal } = execution;
+  const strategy = strategyNamed(step.strategy);
+  const remember = (memo: unknown): Promise<void> => journal.remember(id, memo);
+  try {
+    journal.settle(id, await inTime(execution, step, (client) => strategy.take(step, { client, remember })));
+  } catch (error) {
+    // A step is dropped only if it is certain to have changed nothing. Any other stays pending.
+    const isOneWrite = step.strategy === 'grow' || step.write?.manager !== undefined;
+    const wasRefused = isOneWrite && error instanceof ApiError && error.code < 500;
+    if (wasRefused || (error instanceof DriftError && !journal.entry(id).memo)) journal.settle(id, undefined);
+    throw explained(error, step);
+  }
+}
+
+async function recover(
+  execution: Execution,
+  record: StepRecord,
+  intent: Interrupted['intent'],
+): Promise<Outcome | undefined> {
+  const { journal } = execution;
+  const step = { ...targetOf(record), ...journal.entry(record.id), intent, undo: record.undo === true };
+  try {
+    const outcome = await inTime(execution, step, (client) => strategyNamed(record.strategy).recover(step, client));
+    journal.settle(record.id, outcome);
+    return outcome;
+  } catch (error) {
+    throw explained(error, { ...step, live: step.live ?? undefined, after: step.after ?? undefined });
+  }
+}
+
+function inTime<T>(
+  { client, timeoutMs }: Execution,
+  target: Target,
+  work: (client: KubeClient) => Promise<T>,
+): Promise<T> {
+  return scoped({ parent: client.signal, timeoutMs: timeoutMs || undefined }, async (signal) => {
+    try {
+      return await work(client.withSignal(signal));
+    } catch (error) {
+      client.signal?.throwIfAborted();
+      if (!signal.aborted) throw error;
+      throw new TimeoutError(
+        `${labelOf(target)}: gave up after ${formatDuration(timeoutMs ?? 0)}. A finalizer, or a pod that is slow to ` +
+          'stop, may be holding it up. Allow more time with --timeout.',
+      );
+    }
+  });
+}
+
+/** Names the object, and keeps its secret values out of the message. */
+function explained(error: unknown, step: Target & Pick<Step, 'live' | 'after' | 'origin'>): unknown {
+  if (!(error instanceof ApiError || error instanceof DriftError)) return error;
+  const problems =
+    error instanceof ApiError ? problemsIn(error, [step.after, step.live]) : [{ message: messageOf(error) }];
+  const value = { kind: step.resource.kind, metadata: { name: step.name } };
+  const message = describeProblems(problems.map((problem) => ({ ...problem, origin: step.origin, value })));
+  return new ExplainedError(message, error instanceof DriftError ? { cause: error } : undefined);
+}

@@ -1,0 +1,88 @@
+// Whose object it is. Belay writes in the name of the tool that made an object, and in the way that tool does, so the
+// tool goes on owning its fields and meets no conflict on its next run.
+import { isDeepStrictEqual } from 'node:util';
+import { FIELD_MANAGER } from '../api/group.ts';
+import { dig, type FieldPath, formatPath, pathsOf, toFieldSet, valueAt } from '../kube/field-set.ts';
+import { fieldsOf, INTERIM_MANAGER, managerKey, managersOf } from '../kube/managed-fields.ts';
+import type { Problem } from '../kube/manifests.ts';
+import type { KubeObject, ManagedFields, Manifest } from '../kube/types.ts';
+
+export const CLIENT_SIDE_KUBECTL = 'kubectl-client-side-apply';
+
+/** In order of preference, where an object has passed through several. */
+const TOOLS = [
+  ['helm', 'Apply'],
+  ['kubectl', 'Apply'],
+  [FIELD_MANAGER, 'Apply'],
+  [CLIENT_SIDE_KUBECTL, 'Update'],
+  ['helm', 'Update'],
+] as const;
+
+const NO_RIVALS = [...TOOLS.map(([name]) => name), INTERIM_MANAGER, 'kubectl-last-applied', 'before-first-apply'];
+
+/** The entry to write as. For an object that none of the tools has touched, it is a new one of Belay's. */
+export function ownerOf(live: KubeObject): ManagedFields {
+  const entries = managersOf(live).filter(({ subresource }) => !subresource);
+  const found = TOOLS.flatMap(([name, way]) => entries.filter((it) => it.manager === name && it.operation === way));
+  return found[0] ?? { manager: FIELD_MANAGER, operation: 'Apply', apiVersion: '', fieldsType: 'FieldsV1' };
+}
+
+export function othersThan(owner: ManagedFields, live: KubeObject): ManagedFields[] {
+  return managersOf(live).filter((entry) => managerKey(entry) !== managerKey(owner));
+}
+
+/** Adds to a manifest what would be harmful to drop only because it goes unmentioned. */
+export function withKeptFields(manifest: Manifest, live: KubeObject): Manifest {
+  const { labels = {}, annotations = {} } = live.metadata;
+  const result = { ...manifest };
+  // Helm adds these itself, and without them it refuses to touch the object again.
+  const release = Object.entries(annotations).filter(([key]) => key.startsWith('meta.helm.sh/'));
+  if (release.length > 0) {
+    const managedBy = Object.entries(labels).filter(([key]) => key === 'app.kubernetes.io/managed-by');
+    result.metadata = {
+      ...manifest.metadata,
+      labels: { ...Object.fromEntries(managedBy), ...manifest.metadata.labels },
+      annotations: { ...Object.fromEntries(release), ...manifest.metadata.annotations },
+    };
+  }
+  // It would fall back to 1.
+  const replicas = dig(live, 'spec', 'replicas');
+  const isOmitted = (dig(manifest, 'spec', 'replicas') ?? undefined) === undefined;
+  if (replicas !== undefined && isOmitted && ownerOf(live).fieldsV1?.['f:spec']?.['f:replicas']) {
+    result.spec = { ...(manifest.spec as object), replicas };
+  }
+  return result;
+}
+
+/** The managers that an object would have if its owner had applied the manifest, where the server cannot be asked. */
+export function managersAfter(live: KubeObject, manifest: Manifest, after: Manifest): ManagedFields[] {
+  const owner = ownerOf(live);
+  const known = pathsOf(fieldsOf([...managersOf(live), ...managersOf(after)]));
+  const declared = known.filter((path) => valueAt(manifest, path) !== undefined);
+  const unchanged = (entry: ManagedFields): FieldPath[] =>
+    pathsOf(entry.fieldsV1).filter((path) => isDeepStrictEqual(valueAt(live, path), valueAt(after, path)));
+  const owned = owner.operation === 'Apply' ? declared : [...declared, ...unchanged(owner)];
+  return [
+    { ...owner, apiVersion: after.apiVersion ?? owner.apiVersion, fieldsV1: toFieldSet(owned) },
+    ...othersThan(owner, live).map((entry) => ({ ...entry, fieldsV1: toFieldSet(unchanged(entry)) })),
+  ];
+}
+
+/** The fields that this change would take from managers other than kubectl, Helm and Belay. */
+export function conflictsOf(live: KubeObject, after: Manifest): Problem[] {
+  const rivals = managersOf(live).filter(({ manager }) => !NO_RIVALS.includes(manager));
+  return rivals.flatMap((entry) => {
+    const remaining = managersOf(after).find((candidate) => managerKey(candidate) === managerKey(entry));
+    const kept = new Set(pathsOf(remaining?.fieldsV1).map((path) => JSON.stringify(path)));
+    // A path of another API version may lead nowhere in this one. The server's word is then all there is.
+    const differs = (path: FieldPath): boolean =>
+      !isDeepStrictEqual(valueAt(live, path), valueAt(after, path)) ||
+      (entry.apiVersion !== live.apiVersion && valueAt(live, path) === undefined);
+    return pathsOf(entry.fieldsV1)
+      .filter((path) => !kept.has(JSON.stringify(path)) && differs(path))
+      .map((path) => ({
+        field: formatPath(path),
+        message: `"${entry.manager}" manages this field. Leave it to them, or take it over with --force-conflicts.`,
+      }));
+  });
+}

@@ -1,0 +1,119 @@
+// Chooses the strategy for an object that exists and is to stay.
+import { isDeepStrictEqual } from 'node:util';
+import { isSameSubstance } from '../../kube/content.ts';
+import { ApiError } from '../../kube/errors.ts';
+import { dig } from '../../kube/field-set.ts';
+import type { Problem } from '../../kube/manifests.ts';
+import { controllerOf } from '../../kube/objects.ts';
+import type { KubeObject, ManagedFields, Manifest } from '../../kube/types.ts';
+import { isOwnerKind } from '../../workload/replace-owner-dependents.ts';
+import { conflictsOf } from '../managers.ts';
+import { send } from '../send.ts';
+import { isAboutImmutability, isAboutInput } from '../server-problems.ts';
+import { isWriting, type Step, type Target, type Write } from '../step.ts';
+import { claimsLostToScaling, isStatefulSet } from './claim-safety.ts';
+import { orRefusal, type Planner, refused, stepFor, uncheckedNote, untouched } from './planner.ts';
+import { planReplace, previewSuccessor, refusalToReplace } from './replace.ts';
+import { planSetReplacement } from './stateful-set.ts';
+
+export interface Change {
+  target: Target;
+  live: KubeObject;
+  /** The whole object as it should be. */
+  wanted: Manifest;
+  /** The write to try first. Without one, `wanted` is sent as an update. */
+  preferred?: Write;
+  /** The managers that it should have, where the write cannot see to that itself. */
+  managersFor: (after: Manifest) => ManagedFields[];
+  /** Its CustomResourceDefinition, if that is in the same batch. */
+  definedBy?: string;
+}
+
+/** The object to create in place of the live one, and what the server would make of it. */
+export interface Succession {
+  body: Manifest;
+  after: Manifest;
+  /** Why it cannot be updated in place. */
+  causes: Problem[];
+}
+
+/** The object's own step, after those for any other objects that must change with it. */
+export async function planChange(planner: Planner, change: Change): Promise<Step[]> {
+  const { target, live } = change;
+  const steps = await chooseStrategy(planner, change);
+  const own = steps.at(-1);
+  if (!own?.after || !isWriting(own)) return steps;
+  const problems = [
+    ...selectorProblems(change, own.after),
+    ...claimsLostToScaling(target.resource, live, own.after),
+    ...(planner.permissions.forceConflicts ? [] : conflictsOf(live, own.after)),
+  ];
+  if (problems.length > 0) return [refused(target, live, problems)];
+  const controller = controllerOf(live);
+  if (controller) own.notes.push(`${controller.kind}/${controller.name} controls it, and may undo this change.`);
+  return steps;
+}
+
+async function chooseStrategy(planner: Planner, change: Change): Promise<Step[]> {
+  const { target, live, wanted, preferred, definedBy } = change;
+  const tried = await tryInPlace(planner, change);
+  if (!(tried instanceof ApiError)) {
+    if (isSameSubstance(live, tried.after)) return [untouched(target, 'unchanged', live)];
+    return [stepFor(target, { strategy: 'apply', live, ...tried })];
+  }
+  if (isAboutImmutability(tried)) return planImmutable(planner, change, tried);
+  if (!definedBy || !isAboutInput(tried)) return [planner.refusedByServer(target, tried, wanted, live)];
+  const after = withManagers(wanted, change.managersFor(wanted));
+  const notes = [uncheckedNote(definedBy)];
+  return [stepFor(target, { strategy: 'apply', live, after, write: preferred, unchecked: true, notes })];
+}
+
+async function tryInPlace({ client }: Planner, change: Change): Promise<{ after: Manifest; write: Write } | ApiError> {
+  const { target, live, wanted, preferred } = change;
+  // A status update in between must not fail the dry run. Any other change is caught when the step is taken.
+  const dryRun = async (write: Write): Promise<Manifest | ApiError> => {
+    let result = await orRefusal(send(client, target, write, { over: live, dryRun: true }));
+    for (let attempt = 1; result instanceof ApiError && result.code === 409 && attempt < 5; attempt++) {
+      const over = (await client.get(target.resource, target)) ?? live;
+      result = await orRefusal(send(client, target, write, { over, dryRun: true }));
+    }
+    return result as Manifest | ApiError;
+  };
+  if (preferred) {
+    const after = await dryRun(preferred);
+    if (!(after instanceof ApiError)) return { after, write: preferred };
+    // Server-side apply cannot remove a default that the manifest has made invalid. An update can.
+    if (!preferred.serverSide || after.code !== 422) return after;
+  }
+  const after = await dryRun({ body: wanted });
+  if (after instanceof ApiError) return after;
+  const managers = change.managersFor(after);
+  return { after: withManagers(after, managers), write: { body: withManagers(wanted, managers) } };
+}
+
+async function planImmutable(planner: Planner, change: Change, error: ApiError): Promise<Step[]> {
+  const { target, live, wanted } = change;
+  const causes = planner.refusedByServer(target, error, wanted, live).problems ?? [];
+  const reason = refusalToReplace(target.resource);
+  if (reason) return [refused(target, live, [...causes, { message: reason }])];
+  const preview = await previewSuccessor(planner, change);
+  if (preview instanceof ApiError) return [planner.refusedByServer(target, preview, wanted, live)];
+  const managers = change.managersFor(preview.after);
+  const [body, after] = [withManagers(preview.body, managers), withManagers(preview.after, managers)];
+  const problems = selectorProblems(change, after);
+  if (problems.length > 0) return [refused(target, live, problems)];
+  if (isStatefulSet(target.resource)) return planSetReplacement(planner, change, { body, after, causes });
+  return [await planReplace(planner, change, { body, after, causes })];
+}
+
+/** A DaemonSet is let through, to be replaced with its pods if the user allows. */
+function selectorProblems({ target: { resource }, live }: Change, after: Manifest): Problem[] {
+  if (!isOwnerKind(resource) || resource.kind === 'DaemonSet') return [];
+  if (isDeepStrictEqual(dig(live, 'spec', 'selector'), dig(after, 'spec', 'selector'))) return [];
+  const message = 'with another selector it would lose its running pods. Keep the selector, or use a new name.';
+  return [{ field: 'spec.selector', message }];
+}
+
+function withManagers(object: Manifest, managedFields: ManagedFields[]): Manifest {
+  return { ...object, metadata: { ...object.metadata, managedFields } };
+}

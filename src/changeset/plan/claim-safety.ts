@@ -1,0 +1,76 @@
+// The ways in which a change would delete volume claims without naming them.
+import { tolerating } from '../../kube/errors.ts';
+import { dig } from '../../kube/field-set.ts';
+import type { Problem } from '../../kube/manifests.ts';
+import { inParallel } from '../../kube/parallel.ts';
+import { CustomResourceDefinitions, Namespaces, type Resource, StatefulSets } from '../../kube/resources.ts';
+import type { KubeObject, Manifest, OwnerReference, StatefulSet } from '../../kube/types.ts';
+import { listed } from '../../rollout/phrases.ts';
+import { type Claim, claimsOfSet } from '../../workload/claims.ts';
+import { qualifiedKind } from '../step.ts';
+import type { Planner } from './planner.ts';
+
+export function isKind(resource: Resource, kind: Resource): boolean {
+  return qualifiedKind(resource) === qualifiedKind(kind);
+}
+
+export function isStatefulSet(resource: Resource): boolean {
+  return isKind(resource, StatefulSets);
+}
+
+export function deletesClaims(set: unknown, when: 'whenDeleted' | 'whenScaled'): boolean {
+  const spec = dig(set, 'spec');
+  const hasClaims = [dig(spec, 'volumeClaimTemplates') ?? []].flat().length > 0;
+  return hasClaims && dig(spec, 'persistentVolumeClaimRetentionPolicy', when) === 'Delete';
+}
+
+export function claimsLostToScaling(resource: Resource, live: KubeObject, after: Manifest): Problem[] {
+  if (!isStatefulSet(resource) || !deletesClaims(after, 'whenScaled')) return [];
+  const [from, to] = [ordinalsOf(live), ordinalsOf(after)];
+  if (from.end === from.start || (to.start <= from.start && to.end >= from.end)) return [];
+  const message =
+    'with whenScaled: Delete, removing pods deletes their claims, and no flag allows that. ' +
+    'Set persistentVolumeClaimRetentionPolicy.whenScaled to Retain, and delete the claims yourself afterwards.';
+  return [{ field: to.start === from.start ? 'spec.replicas' : 'spec.ordinals.start', message }];
+}
+
+/** The claims that would go if this object were deleted with its dependents. */
+export async function claimsDeletedWith(planner: Planner, resource: Resource, live: KubeObject): Promise<Claim[]> {
+  if (isKind(resource, Namespaces)) return planner.claims(live.metadata.name);
+  const claims = await planner.claims(live.metadata.namespace);
+  // The controller may not have marked them as its own yet.
+  if (isStatefulSet(resource) && deletesClaims(live, 'whenDeleted')) {
+    return claimsOfSet(live as StatefulSet, claims).map(({ claim }) => claim);
+  }
+  const definedKind = [dig(live, 'spec', 'names', 'kind'), dig(live, 'spec', 'group')].join('.');
+  const isDoomed = (owner: OwnerReference): boolean =>
+    owner.uid === live.metadata.uid ||
+    (isKind(resource, CustomResourceDefinitions) && qualifiedKind(owner) === definedKind);
+  // A claim that a pod owns is that pod's scratch space.
+  const owned = claims.filter(({ metadata }) => metadata.ownerReferences?.some(({ kind }) => kind !== 'Pod'));
+  const lineages = await inParallel(owned, (claim) => ancestorsOf(planner, claim, new Set()));
+  return owned.filter((_, index) => lineages[index]?.some(isDoomed));
+}
+
+/** To follow "deleting it". */
+export function lossOf(claims: Claim[]): string {
+  const names = listed(claims.map(({ metadata }) => metadata.name));
+  return `would delete the claim${claims.length > 1 ? 's' : ''} ${names}, which Belay never does.`;
+}
+
+async function ancestorsOf(planner: Planner, object: KubeObject, seen: Set<string>): Promise<OwnerReference[]> {
+  const ancestors: OwnerReference[] = [];
+  for (const reference of (object.metadata.ownerReferences ?? []).filter(({ uid }) => !seen.has(uid))) {
+    seen.add(reference.uid);
+    const served = await planner.discovery.find(reference.apiVersion, reference.kind);
+    const ref = { name: reference.name, namespace: object.metadata.namespace };
+    const owner = served && (await tolerating([404], planner.client.getMetadata(served.resource, ref)));
+    ancestors.push(reference, ...(owner ? await ancestorsOf(planner, owner, seen) : []));
+  }
+  return ancestors;
+}
+
+function ordinalsOf(set: unknown): { start: number; end: number } {
+  const start = Number(dig(set, 'spec', 'ordinals', 'start') ?? 0);
+  return { start, end: start + Number(dig(set, 'spec', 'replicas') ?? 1) };
+}

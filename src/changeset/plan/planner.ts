@@ -1,0 +1,95 @@
+import type { KubeClient } from '../../kube/client.ts';
+import { Discovery } from '../../kube/discovery.ts';
+import { ApiError } from '../../kube/errors.ts';
+import type { Problem } from '../../kube/manifests.ts';
+import type { KubeObject, Manifest } from '../../kube/types.ts';
+import { type Claim, Claims } from '../../workload/claims.ts';
+import { stageOf } from '../order.ts';
+import { isAboutInput, problemsIn } from '../server-problems.ts';
+import type { Step, Target } from '../step.ts';
+
+/** What the user has allowed by flag. */
+export interface Permissions {
+  forceConflicts?: boolean;
+  allowReplace?: boolean;
+  allowNewClaims?: boolean;
+}
+
+export const UNMANAGED_ANNOTATIONS = ['belay.dev/unmanaged', 'gravitational.io/customer-managed'];
+
+/** How the server says that an object needs another which is missing. */
+const MISSING: [kind: string, pattern: RegExp][] = [
+  ['Namespace', /namespaces "([^"]+)" not found/],
+  ['ServiceAccount', /serviceaccount "([^"]+)" not found/],
+  ['ClusterRole', /clusterroles?\.rbac\.authorization\.k8s\.io "([^"]+)" not found/],
+  ['Role', /\broles?\.rbac\.authorization\.k8s\.io "([^"]+)" not found/],
+  ['PriorityClass', /no PriorityClass with name (\S+) was found/],
+  ['RuntimeClass', /RuntimeClass "([^"]+)" not found/],
+];
+
+/** What the steps of one plan share. It only reads, and makes dry runs. */
+export class Planner {
+  readonly client: KubeClient;
+  readonly discovery: Discovery;
+  readonly permissions: Permissions;
+  /** All that the plan is to write. */
+  readonly batch: Manifest[];
+  readonly #claims = new Map<string | undefined, Promise<Claim[]>>();
+
+  constructor(client: KubeClient, permissions: Permissions, batch: Manifest[] = []) {
+    this.client = client;
+    this.discovery = new Discovery(client);
+    this.permissions = permissions;
+    this.batch = batch;
+  }
+
+  /** Those of a namespace, or without one those of the whole cluster. */
+  claims(namespace: string | undefined): Promise<Claim[]> {
+    const claims = this.#claims.get(namespace) ?? this.client.list(Claims, { namespace });
+    this.#claims.set(namespace, claims);
+    return claims;
+  }
+
+  /** The object of this batch for want of which a dry run failed, if that is why. */
+  awaitedBy({ message }: ApiError): string | undefined {
+    const missing = MISSING.map(([kind, pattern]) => `${kind}/${pattern.exec(message)?.[1]}`);
+    return this.batch.map(({ kind, metadata }) => `${kind}/${metadata.name}`).find((id) => missing.includes(id));
+  }
+
+  refusedByServer(target: Target, error: ApiError, sent?: Manifest, live?: KubeObject): Step {
+    const problems = problemsIn(error, [sent, live, ...this.batch]);
+    return { ...refused(target, live, problems), invalid: isAboutInput(error) };
+  }
+}
+
+/** Resolves to the server's refusal, where it would throw one. Failures that are not about the request still throw. */
+export async function orRefusal<T>(request: Promise<T>): Promise<T | ApiError> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof ApiError && error.code !== 401) return error;
+    throw error;
+  }
+}
+
+export function stepFor({ resource, name, namespace }: Target, rest: Partial<Step> & Pick<Step, 'strategy'>): Step {
+  return { resource, name, namespace, stage: stageOf(resource), notes: [], ...rest };
+}
+
+/** A step that leaves the object as it is. */
+export function untouched(target: Target, strategy: 'unchanged' | 'skip', live?: KubeObject, note?: string): Step {
+  return stepFor(target, { strategy, live, after: live as Manifest | undefined, notes: note ? [note] : [] });
+}
+
+export function refused(target: Target, live: KubeObject | undefined, problems: Problem[]): Step {
+  return stepFor(target, { strategy: 'refuse', live, after: live as Manifest | undefined, problems });
+}
+
+export function uncheckedNote(awaited: string): string {
+  return `Not fully checked: a dry run cannot judge it until ${awaited}, of the same batch, has been applied.`;
+}
+
+export function skipIfUnmanaged(target: Target, live: KubeObject | undefined): Step | undefined {
+  const mark = UNMANAGED_ANNOTATIONS.find((key) => live?.metadata.annotations?.[key] !== undefined);
+  return mark === undefined ? undefined : untouched(target, 'skip', live, `It is annotated ${mark}.`);
+}

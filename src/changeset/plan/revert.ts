@@ -1,0 +1,158 @@
+// Plans a revert. Each object goes back in one step, however many it took, so nothing restarts on the way.
+import type { StepRecord } from '../../api/changeset.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { isSameSubstance } from '../../kube/content.ts';
+import { ApiError, tolerating } from '../../kube/errors.ts';
+import { dig, type FieldPath, formatPath } from '../../kube/field-set.ts';
+import { managersOf } from '../../kube/managed-fields.ts';
+import type { Problem } from '../../kube/manifests.ts';
+import { inParallel } from '../../kube/parallel.ts';
+import { isLarger } from '../../kube/quantity.ts';
+import type { KubeObject, Manifest } from '../../kube/types.ts';
+import { type Claim, Claims, sizeOf } from '../../workload/claims.ts';
+import type { Entry } from '../journal.ts';
+import { inOrder } from '../order.ts';
+import { targetOf } from '../records.ts';
+import { recreatable } from '../recreatable.ts';
+import { send } from '../send.ts';
+import { identityOf, type Step, type Target } from '../step.ts';
+import { editsSince, managersAt, undoChange } from '../undo.ts';
+import { planChange } from './change.ts';
+import { claimsLostToScaling, isKind } from './claim-safety.ts';
+import { withCoverageNotes } from './coverage.ts';
+import { isContainer } from './delete.ts';
+import { orRefusal, type Permissions, Planner, refused, skipIfUnmanaged, stepFor } from './planner.ts';
+import { uncheckedNote, untouched } from './planner.ts';
+import { planRemoval, type Surroundings } from './removal.ts';
+
+export interface Taken extends Entry {
+  record: StepRecord;
+}
+
+export interface RevertOptions extends Permissions {
+  /** Where the changeset is kept. */
+  namespace: string;
+  /** Whether Belay itself replaced the one object with the other. */
+  isSameLine: (uid: string, other: string) => boolean;
+}
+
+const REMEDY = 'Pass --force-conflicts to revert it all the same.';
+
+export async function planRevert(client: KubeClient, taken: Taken[], options: RevertOptions): Promise<Step[]> {
+  const histories = new Map<string, Taken[]>();
+  for (const step of taken) {
+    const identity = identityOf(targetOf(step.record));
+    histories.set(identity, [...(histories.get(identity) ?? []), step]);
+  }
+  const open = [...histories.values()].filter((history) => !history.some(({ record }) => record.undo));
+  const earlier = open.flatMap(([first]) => (first?.live ? [first.live as Manifest] : []));
+  // The user allowed each replacement once, and going back is the same again. Conflicts are judged by value, here.
+  const replaced = open.some((history) => history.some(({ record }) => record.strategy === 'replace'));
+  const permissions = { ...options, forceConflicts: true, allowReplace: options.allowReplace || replaced };
+  const planner = new Planner(client, permissions, earlier);
+
+  const steps: Step[] = [];
+  // Whether a namespace can go depends on what else does.
+  for (const containers of [false, true]) {
+    const leaving = new Set(
+      steps.filter(({ strategy }) => strategy === 'delete').map(({ live }) => live?.metadata.uid),
+    );
+    const round = open.filter(([first]) => first && isContainer(targetOf(first.record)) === containers);
+    const planned = await inParallel(round, (history) => planObject(planner, history, { ...options, leaving }));
+    steps.push(...planned.flat());
+  }
+  return withCoverageNotes(client, inOrder(steps));
+}
+
+async function planObject(planner: Planner, history: Taken[], options: RevertOptions & Surroundings): Promise<Step[]> {
+  const { record } = history.at(-1) as Taken;
+  const target = targetOf(record);
+  const live = await tolerating([404], planner.client.get(target.resource, target));
+  const skipped = skipIfUnmanaged(target, live);
+  if (skipped) return [skipped];
+  const { wanted, conflicts } = rewind(history, live);
+  if (!live) {
+    const gone = history[0]?.live ? 'Someone else has deleted it since, and it stays deleted.' : undefined;
+    return [
+      wanted
+        ? await planRestoring(planner, target, wanted)
+        : untouched(target, gone ? 'skip' : 'unchanged', live, gone),
+    ];
+  }
+  if (wanted && live.metadata.deletionTimestamp)
+    return [untouched(target, 'skip', live, 'Someone else is deleting it.')];
+  const steps = wanted
+    ? await planReturn(planner, target, live, wanted)
+    : [await planRemoval(planner, target, live, options)];
+  if (options.forceConflicts || steps.every(({ strategy }) => strategy === 'skip' || strategy === 'unchanged'))
+    return steps;
+  if (record.newUid && !options.isSameLine(record.newUid, live.metadata.uid)) {
+    return [refused(target, live, [{ message: `someone has deleted it and made it again since. ${REMEDY}` }])];
+  }
+  return conflicts.length > 0 ? [refused(target, live, conflicts)] : steps;
+}
+
+/** The object without the changeset's steps, or undefined if there would be none. */
+function rewind(history: Taken[], live: KubeObject | undefined): { wanted?: Manifest; conflicts: Problem[] } {
+  let state = live as Manifest | undefined;
+  const conflicts: Problem[] = [];
+  const changed = (path: FieldPath): Problem => {
+    const names = live ? managersAt(live, path).map((name) => `"${name}"`) : [];
+    return {
+      field: formatPath(path),
+      message: `${names.join(' and ') || 'someone'} has changed this since. ${REMEDY}`,
+    };
+  };
+  for (const { live: before, after } of history.toReversed()) {
+    if (!before) {
+      if (state && after) conflicts.push(...editsSince(after, state).map(changed));
+      state = undefined;
+    } else if (!after) {
+      if (state) conflicts.push({ message: `someone has made it again since it was deleted. ${REMEDY}` });
+      state = state && isSameSubstance(state, before) ? state : (before as Manifest);
+    } else if (state) {
+      const undone = undoChange({ before, after, current: state });
+      conflicts.push(...undone.conflicts.map(changed));
+      state = undone.object;
+    }
+  }
+  return { wanted: state, conflicts };
+}
+
+async function planRestoring(planner: Planner, target: Target, earlier: Manifest): Promise<Step> {
+  const content = recreatable(earlier);
+  const body = { ...content, metadata: { ...content.metadata, managedFields: managersOf(earlier) } };
+  const after = await orRefusal(send(planner.client, target, { body }, { dryRun: true }));
+  if (!(after instanceof ApiError))
+    return stepFor(target, { strategy: 'create', after: after as Manifest, write: { body } });
+  const definition = planner.batch.find(({ spec }) => dig(spec, 'names', 'plural') === target.resource.plural);
+  const awaited = planner.awaitedBy(after) ?? (definition && `${definition.kind}/${definition.metadata.name}`);
+  if (!awaited) return planner.refusedByServer(target, after, body);
+  const notes = [uncheckedNote(awaited)];
+  return stepFor(target, { strategy: 'create', after: body, write: { body }, unchecked: true, notes });
+}
+
+async function planReturn(planner: Planner, target: Target, live: KubeObject, earlier: Manifest): Promise<Step[]> {
+  const { wanted, note } = sparingClaims(target, live, earlier);
+  if (isSameSubstance(live, wanted)) return [untouched(target, note ? 'skip' : 'unchanged', live, note)];
+  const steps = await planChange(planner, { target, live, wanted, managersFor: () => managersOf(wanted) });
+  if (note) steps.at(-1)?.notes.push(note);
+  return steps;
+}
+
+/** Leaves out of a revert whatever would shrink or delete a claim. */
+function sparingClaims({ resource }: Target, live: KubeObject, earlier: Manifest): { wanted: Manifest; note?: string } {
+  const keeping = (...fields: string[]): Manifest => {
+    const kept = fields.map((field) => [field, dig(live, 'spec', field)]);
+    return { ...earlier, spec: { ...(earlier.spec as object), ...Object.fromEntries(kept) } };
+  };
+  if (isKind(resource, Claims) && isLarger(sizeOf(live as Claim), sizeOf(earlier as unknown as Claim))) {
+    return {
+      wanted: keeping('resources'),
+      note: `It stays grown, at ${sizeOf(live as Claim)}: a claim cannot shrink.`,
+    };
+  }
+  if (claimsLostToScaling(resource, live, earlier).length === 0) return { wanted: earlier };
+  const note = 'It keeps its replicas, because with whenScaled: Delete, scaling back would delete claims.';
+  return { wanted: keeping('replicas', 'ordinals'), note };
+}

@@ -1,0 +1,89 @@
+import { type Changeset, Changesets } from '../api/changeset.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { ExplainedError } from '../kube/errors.ts';
+import type { ObjectRef } from '../kube/types.ts';
+import { checkNoneHalfReplaced } from './admission.ts';
+import { execute, type Progress, recoverPending } from './execute.ts';
+import { dropBatches } from './journal-store.ts';
+import { Journal } from './journal.ts';
+import { withJournal } from './lock.ts';
+import type { Permissions } from './plan/planner.ts';
+import { checkAccepted } from './plan/refusals.ts';
+import { planRevert } from './plan/revert.ts';
+import { getChangeset, lineageIn, phaseOf } from './records.ts';
+import type { Step } from './step.ts';
+
+/** Undoes a changeset, or what is left to undo of it. If any object is in conflict, none is changed. */
+export async function revertChangeset(
+  client: KubeClient,
+  ref: ObjectRef,
+  options: Progress & Permissions,
+): Promise<{ changeset: Changeset; steps: Step[] }> {
+  const found = await getChangeset(client, ref);
+  checkRevertible(found);
+  return withJournal(client, found, options.onLockWait, async (locked, journal) => {
+    checkRevertible(journal.changeset);
+    let steps: Step[] = [];
+    if (phaseOf(journal.changeset) !== 'Reverted') {
+      const execution = { ...options, client: locked, journal, undo: true };
+      const plan = (): Promise<Step[]> => planFrom(locked, journal, options);
+      await journal.load();
+      await recoverPending(execution);
+      const first = await plan();
+      checkAccepted(first);
+      try {
+        steps = await execute(execution, first, plan);
+      } catch (error) {
+        if (!locked.signal?.aborted) await journal.save('Reverting').catch(() => undefined);
+        throw error;
+      }
+      await journal.save('Reverted');
+    }
+    await dropBatches(locked, journal.changeset);
+    return { changeset: journal.changeset, steps };
+  });
+}
+
+/** The steps that a revert would take. It writes nothing, and so counts pending steps as taken. */
+export async function previewRevert(client: KubeClient, ref: ObjectRef, permissions: Permissions): Promise<Step[]> {
+  const changeset = await getChangeset(client, ref);
+  checkRevertible(changeset);
+  if (phaseOf(changeset) === 'Reverted') return [];
+  const journal = new Journal(client, changeset);
+  await journal.load();
+  for (const { id, state, undo } of journal.records) if (state === 'Pending' && undo) journal.settle(id, undefined);
+  return planFrom(client, journal, permissions);
+}
+
+/** Closes a changeset for good, and deletes the earlier states that it kept. */
+export async function commitChangeset(client: KubeClient, ref: ObjectRef, progress: Progress = {}): Promise<Changeset> {
+  return withJournal(client, await getChangeset(client, ref), progress.onLockWait, async (locked, journal) => {
+    const phase = phaseOf(journal.changeset);
+    if (phase === 'Reverted' || phase === 'Reverting') {
+      throw new ExplainedError(`Changeset ${ref.name} is ${phase.toLowerCase()}, so there is nothing to commit.`);
+    }
+    if (journal.records.some(({ state }) => state === 'Pending')) {
+      throw new ExplainedError(
+        `Changeset ${ref.name} has unfinished steps. Run its command again, or take it back with: belay revert ${ref.name}`,
+      );
+    }
+    if (phase !== 'Committed') await journal.save('Committed');
+    await dropBatches(locked, journal.changeset);
+    return journal.changeset;
+  });
+}
+
+function checkRevertible(changeset: Changeset): void {
+  if (phaseOf(changeset) !== 'Committed') return;
+  const { name } = changeset.metadata;
+  throw new ExplainedError(`Changeset ${name} is committed, so it cannot be reverted. Apply the earlier manifests.`);
+}
+
+async function planFrom(client: KubeClient, journal: Journal, permissions: Permissions): Promise<Step[]> {
+  const { namespace = '', uid } = journal.changeset.metadata;
+  const others = (await client.list(Changesets, { namespace })).filter(({ metadata }) => metadata.uid !== uid);
+  const taken = journal.records.map((record) => ({ record, ...journal.entry(record.id) }));
+  const steps = await planRevert(client, taken, { ...permissions, namespace, isSameLine: lineageIn(others) });
+  checkNoneHalfReplaced(steps, others);
+  return steps;
+}

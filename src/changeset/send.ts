@@ -1,0 +1,28 @@
+// The requests that create and update objects. The dry run and the real write both come through here.
+import type { KubeClient } from '../kube/client.ts';
+import { INTERIM_MANAGER } from '../kube/managed-fields.ts';
+import type { KubeObject, Manifest } from '../kube/types.ts';
+import type { Target, Write } from './step.ts';
+
+/** No object has this version, and an apply that creates ignores it. So it means "only if there is none". */
+const ONLY_IF_ABSENT = '1';
+
+export interface Sending {
+  /** The object that must still be there, unchanged. Without one, there must be none. */
+  over?: KubeObject;
+  dryRun?: boolean;
+}
+
+export function send(client: KubeClient, target: Target, write: Write, sending: Sending): Promise<KubeObject> {
+  const { over, dryRun } = sending;
+  const { body = { metadata: {} }, manager = INTERIM_MANAGER, serverSide } = write;
+  const resourceVersion = over?.metadata.resourceVersion ?? (serverSide ? ONLY_IF_ABSENT : undefined);
+  const metadata = { ...body.metadata, managedFields: undefined, uid: over?.metadata.uid, resourceVersion };
+  const object: Manifest = { ...body, metadata };
+  const options = { dryRun, fieldManager: manager, fieldValidation: 'Strict' } as const;
+  // Conflicts are judged from the dry run, and the version ensures that there are no new ones.
+  if (serverSide) return client.apply(target.resource, object, { ...options, force: true });
+  if (!over) return client.create(target.resource, object, options);
+  // A kind without a status subresource would lose its status.
+  return client.update(target.resource, { ...object, status: (over as Manifest).status }, options);
+}

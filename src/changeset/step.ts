@@ -1,0 +1,66 @@
+import type { DeleteOptions } from '../kube/client.ts';
+import { groupOf } from '../kube/discovery.ts';
+import type { Origin, Problem } from '../kube/manifests.ts';
+import type { Resource } from '../kube/resources.ts';
+import type { KubeObject, Manifest, ObjectRef } from '../kube/types.ts';
+
+/** The strategies that write. Each has its code in `strategies/`. */
+export type WritingStrategy = 'create' | 'apply' | 'grow' | 'replace-owner' | 'replace' | 'delete';
+
+export type Cascade = NonNullable<DeleteOptions['propagationPolicy']>;
+
+export interface Target extends ObjectRef {
+  resource: Resource;
+}
+
+/** What to send. The dry run sent the same. */
+export interface Write {
+  /** With `serverSide`, a manifest. Otherwise the whole object, with the managedFields that it is to have, if any. */
+  body?: Manifest;
+  serverSide?: boolean;
+  manager?: string;
+  cascade?: Cascade;
+  /** Detach a StatefulSet's claims before deleting it. */
+  releaseClaims?: boolean;
+}
+
+/** What is to happen to one object, as plain data. `live` and `after` hold secret values: mask them before any output. */
+export interface Step extends Target {
+  strategy: WritingStrategy | 'unchanged' | 'skip' | 'refuse';
+  /** Steps are taken in order of stage, and those of one stage side by side. */
+  stage: number;
+  /** The object as it is; absent if there is none. */
+  live?: KubeObject;
+  /** The object as it would be, from the dry run; absent if there would be none. */
+  after?: Manifest;
+  write?: Write;
+  /** What the user should know about it. */
+  notes: string[];
+  /** Why it is refused. */
+  problems?: Problem[];
+  /** Whether the fault is in the input, and not in the state of the cluster. */
+  invalid?: boolean;
+  /** No dry run could check it, because it needs something that an earlier stage makes. */
+  unchecked?: boolean;
+  origin?: Origin;
+}
+
+export type WritingStep = Step & { strategy: WritingStrategy };
+
+export function isWriting(step: Step): step is WritingStep {
+  return !['unchanged', 'skip', 'refuse'].includes(step.strategy);
+}
+
+/** As in `StatefulSet.apps`, or `Secret` for the core group. */
+export function qualifiedKind({ apiVersion, kind }: Pick<Resource, 'apiVersion' | 'kind'>): string {
+  return [kind, groupOf(apiVersion)].filter(Boolean).join('.');
+}
+
+/** The same for an object in whichever API version. */
+export function identityOf({ resource, namespace = '', name }: Target): string {
+  return `${qualifiedKind(resource)}/${namespace}/${name}`;
+}
+
+export function labelOf({ resource, name }: Target): string {
+  return `${resource.kind}/${name}`;
+}

@@ -1,0 +1,97 @@
+// The strategies that take one write, not counting the return of managedFields.
+import { FIELD_MANAGER } from '../../api/group.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { isSameSubstance } from '../../kube/content.ts';
+import { ApiError, hasCode, isConflict, tolerating } from '../../kube/errors.ts';
+import { INTERIM_MANAGER, managersOf, restoreManagers } from '../../kube/managed-fields.ts';
+import { backoffDelay, pause } from '../../kube/time.ts';
+import type { KubeObject } from '../../kube/types.ts';
+import { type Claim, growClaim, sizeOf } from '../../workload/claims.ts';
+import { isOwnerKind } from '../../workload/replace-owner-dependents.ts';
+import { awaitAdoption } from '../../workload/replace-owner.ts';
+import { send } from '../send.ts';
+import type { Step, Write } from '../step.ts';
+import { undoChange } from '../undo.ts';
+import { DriftError, type Interrupted, overLive, type Strategy } from './strategy.ts';
+
+const SETTLING_ATTEMPTS = 8;
+
+export const create: Strategy = {
+  async take(step, { client }) {
+    let object: KubeObject;
+    try {
+      object = await write(client, step, step.write ?? {}, undefined);
+    } catch (error) {
+      throw isConflict(error) ? new DriftError() : error;
+    }
+    // What a revert brings back may have left its pods running.
+    if (!step.write?.serverSide && isOwnerKind(step.resource)) await awaitAdoption(client, step.resource, object);
+    return { object };
+  },
+  async recover(step, client) {
+    const object = await tolerating([404], client.get(step.resource, step));
+    const isOurs = managersOf(object).some(({ manager }) => manager === FIELD_MANAGER || manager === INTERIM_MANAGER);
+    if (!object || !(isOurs || step.undo)) return undefined;
+    // Without a dry run, the prediction is only the manifest.
+    return {
+      object: await withManagersRestored(client, step, object),
+      recovered: step.after?.metadata.uid !== undefined,
+    };
+  },
+};
+
+export const apply: Strategy = {
+  async take(step, { client }) {
+    return { object: await overLive(client, step, (live) => write(client, step, step.write ?? {}, live)) };
+  },
+  recover: recoverUpdate,
+};
+
+export const grow: Strategy = {
+  async take({ live, after }, { client }) {
+    try {
+      return {
+        object: await growClaim(client, { claim: live as Claim, size: sizeOf(after as unknown as Claim) ?? '' }),
+      };
+    } catch (error) {
+      // A failed test in a JSON patch, unlike a failed validation, has no causes.
+      throw hasCode(error, 404, 422) && !error.status.details?.causes ? new DriftError() : error;
+    }
+  },
+  recover: recoverUpdate,
+};
+
+async function recoverUpdate(step: Interrupted, client: KubeClient): ReturnType<Strategy['recover']> {
+  const { live: before, after } = step;
+  const current = await tolerating([404], client.get(step.resource, step));
+  if (!current || !before || !after || current.metadata.uid !== before.metadata.uid) return undefined;
+  const { object: undone, conflicts } = undoChange({ before, after, current });
+  // With conflicts there is no telling. Counted as taken, they are at least reported to whoever reverts.
+  if (conflicts.length === 0 && isSameSubstance(undone, current)) return undefined;
+  return { object: await withManagersRestored(client, step, current), recovered: true };
+}
+
+function withManagersRestored(client: KubeClient, step: Interrupted, object: KubeObject): Promise<KubeObject> {
+  const isDue = step.undo || managersOf(object).some(({ manager }) => manager === INTERIM_MANAGER);
+  return isDue
+    ? restoreManagers(client, step.resource, object, managersOf(step.after ?? undefined))
+    : Promise.resolve(object);
+}
+
+async function write(client: KubeClient, step: Step, sent: Write, over: KubeObject | undefined): Promise<KubeObject> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      const object = await send(client, step, sent, { over });
+      return sent.manager ? object : await restoreManagers(client, step.resource, object, managersOf(sent.body));
+    } catch (error) {
+      if (!step.unchecked || attempt === SETTLING_ATTEMPTS || !isTooEarly(error)) throw error;
+      await pause(backoffDelay({ firstMs: 100, maxMs: 3000 }, attempt), client.signal);
+    }
+  }
+}
+
+/** A new CRD or schema, and a new namespace's ServiceAccount, take a moment to come into effect. */
+function isTooEarly(error: unknown): boolean {
+  const symptoms = /not found|not declared in schema|unknown field/;
+  return error instanceof ApiError && (error.code === 404 || symptoms.test(error.message));
+}

@@ -1,0 +1,20 @@
+import { ExplainedError } from '../../kube/errors.ts';
+import type { WritingStrategy } from '../step.ts';
+import { deletion } from './delete.ts';
+import { apply, create, grow } from './in-place.ts';
+import { replace, replaceKeepingPods } from './replace.ts';
+import type { Strategy } from './strategy.ts';
+
+const STRATEGIES: Record<WritingStrategy, Strategy> = {
+  create,
+  apply,
+  grow,
+  'replace-owner': replaceKeepingPods,
+  replace,
+  delete: deletion,
+};
+
+export function strategyNamed(name: string): Strategy {
+  if (Object.hasOwn(STRATEGIES, name)) return STRATEGIES[name as WritingStrategy];
+  throw new ExplainedError(`A changeset uses the strategy "${name}", which this version of Belay lacks. Upgrade it.`);
+}

@@ -1,0 +1,54 @@
+import type { KubeClient } from '../../kube/client.ts';
+import { isSameSubstance } from '../../kube/content.ts';
+import { awaitGone, createAgain } from '../../kube/recreate.ts';
+import type { KubeObject, Manifest } from '../../kube/types.ts';
+import { finishReplacement, type Replaced, type Replacement, replaceOwner } from '../../workload/replace-owner.ts';
+import type { Outcome } from '../journal.ts';
+import type { Step } from '../step.ts';
+import { deleteLive } from './delete.ts';
+import { DriftError, type Interrupted, isStillThere, type Strategy } from './strategy.ts';
+
+export const replaceKeepingPods: Strategy = {
+  hasGap: true,
+  async take(step, { client, remember }) {
+    const live = step.live as KubeObject;
+    const successorOf = (current: KubeObject): Manifest => {
+      if (!isSameSubstance(current, live)) throw new DriftError();
+      return bodyOf(step);
+    };
+    return ours(await replaceOwner(client, { resource: step.resource, live, successorOf }, { save: remember }));
+  },
+  recover: (step, client) => recover(step, client, () => finishReplacement(client, step.memo as Replacement)),
+};
+
+export const replace: Strategy = {
+  hasGap: true,
+  async take(step, { client, remember }) {
+    await remember(bodyOf(step));
+    await deleteLive(client, step);
+    return ours(await createAgain(client, step.resource, bodyOf(step)));
+  },
+  recover: (step, client) => recover(step, client, () => createAgain(client, step.resource, step.memo as Manifest)),
+};
+
+async function recover(
+  step: Interrupted,
+  client: KubeClient,
+  finish: () => Promise<Replaced>,
+): Promise<Outcome | undefined> {
+  if (!step.memo || !step.live || isStillThere(step, await client.get(step.resource, step))) return undefined;
+  await awaitGone(client, step.resource, step.live.metadata);
+  if (step.intent === 'abandon' && !(await client.get(step.resource, step))) return {};
+  const { object, created } = await finish();
+  return { object, recovered: !created };
+}
+
+/** A GitOps tool may have been quicker to fill the gap, with what it has. */
+function ours({ object, created }: Replaced): Outcome {
+  if (!created) throw new DriftError();
+  return { object };
+}
+
+function bodyOf({ write }: Step): Manifest {
+  return write?.body as Manifest;
+}

@@ -1,0 +1,160 @@
+// Whether the objects of a change are ready, and the rollouts that it set off are finished.
+import type { Changeset } from '../api/changeset.ts';
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { formatDuration } from '../kube/duration.ts';
+import { ExplainedError, isTransient, TimeoutError, tolerating } from '../kube/errors.ts';
+import { dig } from '../kube/field-set.ts';
+import { inParallel } from '../kube/parallel.ts';
+import { clusterWide, Pods, StatefulSets } from '../kube/resources.ts';
+import { formatSelector, matchesSelector } from '../kube/selector.ts';
+import { pause, scoped } from '../kube/time.ts';
+import type { KubeObject, Pod, StatefulSet } from '../kube/types.ts';
+import { verdictOf, viewRollouts } from '../rollout/follow.ts';
+import { type Claim, Claims } from '../workload/claims.ts';
+import { configReferences, sourceId } from '../workload/config-references.ts';
+import { failed, progressing, type Readiness, ready } from '../workload/readiness-state.ts';
+import { readinessOf } from '../workload/readiness.ts';
+import { isOwnerKind, selectorOf } from '../workload/replace-owner-dependents.ts';
+import { isKind, isStatefulSet } from './plan/claim-safety.ts';
+import { phaseOf, recordsOf, targetOf } from './records.ts';
+import { isRollout, listRollouts } from './rollouts.ts';
+import { identityOf, labelOf, type Step, type Target } from './step.ts';
+
+const StorageClasses = clusterWide('storage.k8s.io/v1', 'StorageClass', 'storageclasses');
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 2000;
+
+export interface Expectation extends Target {
+  /** The object with this UID should be gone. Without it, the object should be there and ready. */
+  gone?: string;
+}
+
+export type Assessment = Expectation & Readiness;
+
+export function expectationsOfSteps(steps: Step[]): Expectation[] {
+  return steps
+    .filter(({ strategy, live, after }) => strategy !== 'skip' && (live || after))
+    .map(({ resource, namespace, name, live, after }) => ({
+      resource,
+      namespace,
+      name,
+      gone: after ? undefined : live?.metadata.uid,
+    }));
+}
+
+/** Only the last step for each object counts, so one that was applied and then deleted should be gone. */
+export function expectationsOf(changeset: Changeset): Expectation[] {
+  const isUndone = ['Reverting', 'Reverted'].includes(phaseOf(changeset));
+  const records = recordsOf(changeset).filter(({ undo = false }) => undo === isUndone);
+  const all = records.map((record) => ({
+    ...targetOf(record),
+    gone: record.strategy === 'delete' ? record.uid : undefined,
+  }));
+  return [...new Map(all.map((expectation) => [identityOf(expectation), expectation])).values()];
+}
+
+/** Each expectation, and each rollout that these objects reach. */
+export async function assess(client: KubeClient, expectations: Expectation[]): Promise<Assessment[]> {
+  const rollouts = await rolloutsReached(client, expectations);
+  return assessEach(client, [...expectations, ...rollouts]);
+}
+
+/** Waits until all are ready at once. It throws if one fails, or when time runs out. */
+export function awaitReady(
+  client: KubeClient,
+  expectations: Expectation[],
+  { timeoutMs, onProgress }: { timeoutMs?: number; onProgress?: (assessments: Assessment[]) => void },
+): Promise<Assessment[]> {
+  return scoped({ parent: client.signal, timeoutMs: timeoutMs || undefined }, async (signal) => {
+    const timed = client.withSignal(signal);
+    let latest: Assessment[] | undefined;
+    for (let delay = FIRST_PAUSE_MS; !signal.aborted; delay = Math.min(delay * 1.2, LONGEST_PAUSE_MS)) {
+      try {
+        latest = await (latest ? reassess(timed, latest) : assess(timed, expectations));
+        onProgress?.(latest);
+        const failures = describe(latest, 'Failed');
+        if (failures) throw new ExplainedError(failures);
+        if (latest.every(({ state }) => state === 'Ready')) return latest;
+      } catch (error) {
+        if (!signal.aborted && !isTransient(error)) throw error;
+      }
+      await pause(delay, signal);
+    }
+    client.signal?.throwIfAborted();
+    throw new TimeoutError(
+      `Gave up waiting after ${formatDuration(timeoutMs ?? 0)}.\n${describe(latest ?? [], 'Progressing')}`.trim(),
+    );
+  });
+}
+
+/** Workloads and rollouts can stop being ready again, so they are looked at every time. */
+async function reassess(client: KubeClient, earlier: Assessment[]): Promise<Assessment[]> {
+  return inParallel(earlier, async (assessment) => {
+    const { state, resource } = assessment;
+    if (state === 'Ready' && !isOwnerKind(resource) && !isRollout(resource)) return assessment;
+    return { ...assessment, ...(await readinessNow(client, assessment)) };
+  });
+}
+
+function assessEach(client: KubeClient, expectations: Expectation[]): Promise<Assessment[]> {
+  return inParallel(expectations, async (expectation) => ({
+    ...expectation,
+    ...(await readinessNow(client, expectation)),
+  }));
+}
+
+async function readinessNow(client: KubeClient, { resource, gone, ...ref }: Expectation): Promise<Readiness> {
+  const object = await tolerating([404], client.get(resource, ref));
+  if (gone) return object?.metadata.uid === gone ? progressing('it has not gone yet') : ready('it is gone');
+  if (!object) return failed('it does not exist');
+  if (isRollout(resource)) return rolloutReadiness(client, object as StatefulRollout);
+  const labelSelector = isOwnerKind(resource) ? formatSelector(selectorOf(resource, object)) : undefined;
+  const pods: Pod[] = labelSelector ? await client.list(Pods, { namespace: ref.namespace, labelSelector }) : [];
+  const awaitsConsumer = isKind(resource, Claims) && (await isAwaitingConsumer(client, object as Claim));
+  return readinessOf(resource, object, { now: client.transport.now(), pods, awaitsConsumer });
+}
+
+async function rolloutReadiness(client: KubeClient, rollout: StatefulRollout): Promise<Readiness> {
+  const [view = { rollout }] = await viewRollouts(client, [rollout]);
+  if (view.unseenChange) return progressing(`no operator has seen ${view.unseenChange} yet`);
+  const { phase, message = '', remedy = '' } = rollout.status ?? {};
+  const verdict = verdictOf(view);
+  if (verdict === 'finished') return ready(message);
+  return (verdict === 'failed' ? failed : progressing)(`${phase}. ${message} ${remedy}`.trim());
+}
+
+async function isAwaitingConsumer(client: KubeClient, { metadata, spec, status }: Claim): Promise<boolean> {
+  const isChosen = metadata.annotations?.['volume.kubernetes.io/selected-node'] !== undefined;
+  if (status?.phase !== 'Pending' || isChosen || !spec.storageClassName) return false;
+  const storageClass = await tolerating([403], client.get(StorageClasses, { name: spec.storageClassName }));
+  return dig(storageClass, 'volumeBindingMode') === 'WaitForFirstConsumer';
+}
+
+/** The rollouts, other than those expected already, that cover one of these sets or pods that use this config. */
+async function rolloutsReached(client: KubeClient, expectations: Expectation[]): Promise<Expectation[]> {
+  const causes = expectations.filter(
+    ({ resource }) => isStatefulSet(resource) || ['ConfigMap', 'Secret'].includes(resource.kind),
+  );
+  const known = new Set(expectations.map(identityOf));
+  const found = await inParallel([...new Set(causes.map(({ namespace }) => namespace))], async (namespace) => {
+    const rollouts = await listRollouts(client, namespace);
+    const changed = new Set(causes.filter((cause) => cause.namespace === namespace).map(labelOf));
+    const sets = rollouts.length > 0 ? await client.list(StatefulSets, { namespace }) : [];
+    const reached = sets.filter((set) => isReached(set, changed));
+    return rollouts
+      .filter(({ spec }) => reached.some(({ metadata }: KubeObject) => matchesSelector(spec.selector, metadata.labels)))
+      .map(({ metadata: { name } }) => ({ resource: StatefulRollouts, namespace, name }));
+  });
+  return found.flat().filter((rollout) => !known.has(identityOf(rollout)));
+}
+
+function isReached({ metadata, spec }: StatefulSet, changed: Set<string>): boolean {
+  const ids = [`${StatefulSets.kind}/${metadata.name}`, ...configReferences(spec.template.spec).map(sourceId)];
+  return ids.some((id) => changed.has(id));
+}
+
+function describe(assessments: Assessment[], state: Readiness['state']): string {
+  const lines = assessments.filter((it) => it.state === state).map((it) => `${labelOf(it)}: ${it.message}`);
+  return lines.slice(0, 20).join('\n');
+}

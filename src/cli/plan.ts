@@ -1,0 +1,27 @@
+import { Changesets } from '../api/changeset.ts';
+import { checkNoneHalfReplaced } from '../changeset/admission.ts';
+import { planApply } from '../changeset/plan/apply.ts';
+import type { Permissions } from '../changeset/plan/planner.ts';
+import { checkAccepted } from '../changeset/plan/refusals.ts';
+import { tolerating } from '../kube/errors.ts';
+import type { ClusterFlags, Context, OutputFormat } from './command.ts';
+import { connect } from './connect.ts';
+import { type InputFlags, readInput } from './manifest-input.ts';
+import { printData } from './output.ts';
+import { planData, planLines } from './plan-lines.ts';
+
+export interface PlanFlags extends ClusterFlags, InputFlags, Permissions {
+  output?: OutputFormat;
+}
+
+/** Prints the whole plan even if some of it is refused, and then fails as `apply` would. */
+export async function plan(context: Context, flags: PlanFlags): Promise<void> {
+  const { terminal } = context;
+  const manifests = await readInput(context, flags);
+  const { client, namespace } = connect(context, flags);
+  const steps = await planApply(client, manifests, { ...flags, namespace, enforceNamespace: Boolean(flags.namespace) });
+  checkNoneHalfReplaced(steps, (await tolerating([403, 404], client.list(Changesets, { namespace }))) ?? []);
+  if (flags.output) printData(terminal, flags.output, planData(steps));
+  else terminal.printAll(planLines(steps, namespace));
+  checkAccepted(steps);
+}
