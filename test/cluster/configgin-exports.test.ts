@@ -11,9 +11,9 @@ const Quotas = namespaced('v1', 'ResourceQuota', 'resourcequotas');
 const job = (name, port, consumerRoles = ['app']) => ({ name, exports: mapOf({ port }), consumerRoles });
 const digest = (port) => digestOf(mapOf({ port }));
 
-function prepare(pod, jobs, { tag = 'v1', container = 'db' } = {}) {
+function prepare(pod, jobs, { tag = 'v1', container = 'db', timeoutMs = 60_000 } = {}) {
   const identity = { pod, namespace: pod.metadata.namespace, group: 'db', container };
-  const patience = { timeoutMs: 60_000, signal: new AbortController().signal, onWaiting: () => {} };
+  const patience = { timeoutMs, signal: new AbortController().signal, onWaiting: () => {} };
   return Exporter.prepare({ client, identity, patience, report: () => {} }, jobs, tag);
 }
 
@@ -100,6 +100,17 @@ describe.concurrent('exporting', () => {
     await createGroup(namespace, 'app', { replicas: 0 });
     for (const port of [1n, 2n]) await publish(pod, [job('long_'.repeat(20), port)]);
     expect(Object.values((await consumer(namespace)).annotations)).toEqual([digest(2n)]);
+  });
+
+  test('comes before rendering only after a long wait, and then replaces nothing', async ({ namespace, expect }) => {
+    const [pod] = await createGroup(namespace, 'db');
+    const waitForOther = async (port, timeoutMs) => {
+      await (await prepare(pod, [job('main', port)], { timeoutMs })).breakCycleWith('other');
+      return (await secretText(namespace, 'db'))?.['skiff-exported-properties-main'];
+    };
+    expect(await waitForOther(1n, 60_000)).toBeUndefined();
+    expect(await waitForOther(2n, 0)).toBe('{"port":2}');
+    expect(await waitForOther(3n, 0)).toBe('{"port":2}');
   });
 
   test('is not for sidecars, Jobs or bare pods', async ({ namespace, expect }) => {

@@ -90,6 +90,8 @@ test('damaged JSON gives what JSON.parse gives, or an error with a position', ()
 });
 
 test.for([
+  ['an empty file', '\n', 'it is empty'],
+  ['a trailing comma', '{"a": 1,\n}', 'spec.json:2:1: this is not valid JSON: the last item has a comma'],
   ['deep nesting', '['.repeat(1e6), 'nested more than 100 deep'],
   ['an open comment', '/* '.repeat(1e6), 'expected a value'],
   ['an open string', `"${'\\"'.repeat(1e6)}`, 'not closed'],

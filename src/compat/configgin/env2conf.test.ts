@@ -98,7 +98,8 @@ test('a file gives its entries in order, however it was saved', () => {
   for (const text of [clean, clean.replaceAll('\n', '\r\n'), `---\n---\n${clean}---\n`]) {
     expect(entries(text)).toEqual(expected);
   }
-  expect(entries('# nothing\n')).toEqual([]);
+  expect(entries('{}')).toEqual([]);
+  expect(() => entries('')).toThrow('env.yml: the top level is empty');
 });
 
 test('secret files override the environment, and empty variables are unset', ({ onTestFinished }) => {

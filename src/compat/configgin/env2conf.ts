@@ -17,7 +17,7 @@ export interface Override {
 const MAX_ROUNDS = 16;
 
 export function parseEnv2conf(text: string, source: string, variables: Variables): Override[] {
-  const document = parseYamlFile(text, source) ?? new Map<string, Value>();
+  const document = parseYamlFile(text, source);
   const templates = within(source, () => asMap(document, 'the top level'));
   return [...templates].map(([path, template]) => {
     return within(`${source}: ${path}`, () => {

@@ -68,7 +68,9 @@ export class Exporter {
    */
   async breakCycleWith(provider: string): Promise<void> {
     const consumers = this.#consumers();
-    const isOverdue = consumers.length > 0 && Date.now() - this.#createdAt > CYCLE_SUSPECTED_MS;
+    // A longer ring cannot be seen from here, only suspected.
+    const graceMs = Math.min(CYCLE_SUSPECTED_MS, this.#context.patience.timeoutMs / 2);
+    const isOverdue = consumers.length > 0 && Date.now() - this.#createdAt >= graceMs;
     if (!consumers.includes(provider) && !isOverdue) return;
     const { set, secret } = await this.#read();
     const stored = secret?.data ?? {};

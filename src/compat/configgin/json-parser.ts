@@ -25,6 +25,7 @@ class JsonParser {
   }
 
   document(): Value {
+    if (this.#text.trim() === '') this.#fail('it is empty');
     const value = this.#value(1);
     if (this.#peek() !== undefined) this.#fail('expected the end of the text');
     return value;
@@ -48,7 +49,7 @@ class JsonParser {
     const items: Value[] = [];
     if (this.#take(']')) return items;
     do items.push(this.#value(depth + 1));
-    while (this.#take(','));
+    while (this.#another());
     return this.#take(']') ? items : this.#fail('expected a comma or ]');
   }
 
@@ -60,8 +61,14 @@ class JsonParser {
       const key = this.#string();
       if (!this.#take(':')) this.#fail('expected a colon');
       map.set(key, this.#value(depth + 1));
-    } while (this.#take(','));
+    } while (this.#another());
     return this.#take('}') ? map : this.#fail('expected a comma or }');
+  }
+
+  #another(): boolean {
+    if (!this.#take(',')) return false;
+    if (this.#peek() === ']' || this.#peek() === '}') this.#fail('the last item has a comma after it');
+    return true;
   }
 
   #string(): string {

@@ -12,7 +12,7 @@ const CORE_TAG = 'tag:yaml.org,2002:';
 /** Reads a file of one document. Dates and symbols stay text. */
 export function parseYamlFile(text: string, source: string): Value {
   const values = parseSyntax(text).map(({ contents, error }) => {
-    if (error) throw new InputError(`${source}:${error.line}: this is not valid YAML (${error.code}).`);
+    if (error) throw new InputError(`${source}:${error.line}: this is not valid YAML (${error.reason}).`);
     return new Converter({ subject: source, refuseExotic: false }).convert(contents, 0);
   });
   const filled = values.filter((value) => value !== null);
@@ -25,7 +25,7 @@ export function parseYamlValue(text: string): Value {
   const [first] = parseSyntax(text);
   if (first?.error) {
     throw new InputError(
-      `the value is not valid YAML (${first.error.code}). For a string, put quotes in the template.`,
+      `the value is not valid YAML (${first.error.reason}). For a string, put quotes in the template.`,
     );
   }
   return new Converter({ subject: 'the value', refuseExotic: true }).convert(first?.contents, 0);

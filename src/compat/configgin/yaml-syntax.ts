@@ -3,7 +3,7 @@ import { MAX_DEPTH } from './value.ts';
 
 export interface YamlDocument {
   contents?: unknown;
-  error?: { line: number; code: string };
+  error?: { line: number; reason: string };
 }
 
 /** Parses YAML into nodes whose scalars are all still text. */
@@ -16,7 +16,7 @@ export function parseSyntax(original: string): YamlDocument[] {
     tokens.push(...parser.next(lexeme));
     // The stack also holds the document and the current scalar.
     if (parser.stack.length > MAX_DEPTH + 2) {
-      return [{ error: { line: lineAt(parser.offset), code: `nested more than ${MAX_DEPTH} deep` } }];
+      return [{ error: { line: lineAt(parser.offset), reason: `nested more than ${MAX_DEPTH} deep` } }];
     }
   }
   tokens.push(...parser.end());
@@ -25,7 +25,11 @@ export function parseSyntax(original: string): YamlDocument[] {
   const documents: YamlDocument[] = [];
   for (const { contents, errors } of composer.compose(tokens, true)) {
     const [error] = errors;
-    if (error) return [...documents, { error: { line: lineAt(error.pos[0]), code: error.code } }];
+    if (error)
+      return [
+        ...documents,
+        { error: { line: lineAt(error.pos[0]), reason: error.code.toLowerCase().replaceAll('_', ' ') } },
+      ];
     if (lastLine.trim() !== '') dropUnwrittenNewline(contents, text.length);
     documents.push({ contents });
   }

@@ -22,7 +22,10 @@ module Belay
       else value
       end
     end
+  end
 
+  # Templates list the networks with spec.networks.methods(false).
+  class SpecFields < Fields
     def methods(inherited = true) = inherited ? super : to_h.keys
   end
 
@@ -108,11 +111,11 @@ module Belay
     include Properties
     attr_reader :spec, :name, :index, :properties
 
-    # `links` is called with a name, and gives that link's fields or nil.
+    # `links[name]` gives that link's fields or nil.
     def initialize(spec, links)
       @belay_links = links
       @belay_properties = spec['properties'] || {}
-      @spec = Fields.from(spec)
+      @spec = SpecFields.from(spec.merge('links' => links))
       @properties = Fields.from(@belay_properties)
       @name = spec.dig('job', 'name')
       @index = spec['index']
@@ -139,7 +142,7 @@ module Belay
     def belay_subject = 'the job'
 
     def belay_link(name)
-      fields = @belay_links.call(name)
+      fields = @belay_links[name]
       Link.new(name, fields) if fields&.key?('instances')
     end
   end

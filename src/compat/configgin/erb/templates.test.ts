@@ -67,6 +67,7 @@ describe('a template', () => {
       '<%= link("db").address(azs: ["z"]) %> <%= link("db").p("port") %> <%= link("db").p("x", 1) %>': 'db.svc 5432 1',
       '<% i = link("db").instances[0] %><%= [i.name, i.index, i.id, i.az, i.address, i.bootstrap, i.p("port")] * " " %>':
         'db 0 db-0 z db-0.svc true 5432',
+      '<%= spec.links["db"]["address"] %><%= spec.links["none"] %>': 'db.svc',
       '<%= begin; link("none"); rescue Bosh::Template::UnknownLink; "rescued"; end %>': 'rescued',
     }));
 
