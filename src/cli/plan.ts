@@ -3,12 +3,15 @@ import { checkNoneHalfReplaced } from '../changeset/admission.ts';
 import { planApply } from '../changeset/plan/apply.ts';
 import type { Permissions } from '../changeset/plan/planner.ts';
 import { checkAccepted } from '../changeset/plan/refusals.ts';
+import { isWriting } from '../changeset/step.ts';
 import { tolerating } from '../kube/errors.ts';
+import { previewRestarts } from '../preview/restarts.ts';
 import type { ClusterFlags, Context, OutputFormat } from './command.ts';
 import { connect } from './connect.ts';
 import { type InputFlags, readInput } from './manifest-input.ts';
 import { printData } from './output.ts';
 import { planData, planLines } from './plan-lines.ts';
+import { previewLines } from './preview-lines.ts';
 
 export interface PlanFlags extends ClusterFlags, InputFlags, Permissions {
   output?: OutputFormat;
@@ -21,7 +24,8 @@ export async function plan(context: Context, flags: PlanFlags): Promise<void> {
   const { client, namespace } = connect(context, flags);
   const steps = await planApply(client, manifests, { ...flags, namespace, enforceNamespace: Boolean(flags.namespace) });
   checkNoneHalfReplaced(steps, (await tolerating([403, 404], client.list(Changesets, { namespace }))) ?? []);
-  if (flags.output) printData(terminal, flags.output, planData(steps));
-  else terminal.printAll(planLines(steps, namespace));
+  const preview = await previewRestarts(client, steps.filter(isWriting));
+  if (flags.output) printData(terminal, flags.output, { ...planData(steps), ...preview });
+  else terminal.printAll([...planLines(steps, namespace), ...previewLines(preview, namespace)]);
   checkAccepted(steps);
 }

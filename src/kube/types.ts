@@ -157,7 +157,12 @@ export interface StatefulSet extends KubeObject {
 }
 
 export interface PodDisruptionBudget extends KubeObject {
-  spec: { selector?: LabelSelector; minAvailable?: number | string; maxUnavailable?: number | string };
+  spec: {
+    selector?: LabelSelector;
+    minAvailable?: number | string;
+    maxUnavailable?: number | string;
+    unhealthyPodEvictionPolicy?: string;
+  };
   status?: { observedGeneration?: number; disruptionsAllowed?: number; disruptedPods?: Record<string, string> };
 }
 

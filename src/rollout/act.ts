@@ -5,7 +5,7 @@ import { mapLimited } from '../kube/concurrency.ts';
 import { ApiError, tolerating } from '../kube/errors.ts';
 import { controllerReference } from '../kube/objects.ts';
 import { PodDisruptionBudgets, Pods, Secrets } from '../kube/resources.ts';
-import type { Manifest } from '../kube/types.ts';
+import type { Manifest, PodDisruptionBudget } from '../kube/types.ts';
 import { POD_NAME_LABEL } from '../workload/pod.ts';
 import { KEY_FIELD } from './config/view.ts';
 import type { BudgetSpec, Step } from './decide/decision.ts';
@@ -53,16 +53,20 @@ export async function setBudget(
     if (ownBudget) await client.delete(PodDisruptionBudgets, ownBudget.metadata, { uid: ownBudget.metadata.uid });
     return;
   }
-  const spec = {
+  const spec = budgetSpecOf(budget);
+  const metadata = { ...childMetadata(rollout), resourceVersion: ownBudget?.metadata.resourceVersion };
+  await (ownBudget
+    ? client.update(PodDisruptionBudgets, { metadata, spec })
+    : client.create(PodDisruptionBudgets, { metadata, spec }));
+}
+
+export function budgetSpecOf(budget: BudgetSpec): PodDisruptionBudget['spec'] {
+  return {
     // By name, since no one label selector need cover several sets.
     selector: { matchExpressions: [{ key: POD_NAME_LABEL, operator: 'In', values: budget.podNames }] },
     minAvailable: budget.minAvailable,
     unhealthyPodEvictionPolicy: 'AlwaysAllow',
   };
-  const metadata = { ...childMetadata(rollout), resourceVersion: ownBudget?.metadata.resourceVersion };
-  await (ownBudget
-    ? client.update(PodDisruptionBudgets, { metadata, spec })
-    : client.create(PodDisruptionBudgets, { metadata, spec }));
 }
 
 /**

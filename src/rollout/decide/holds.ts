@@ -47,7 +47,7 @@ export const awaitWave: Rule = ({ run, members, spec }) => {
   return wait('UpdatingPods', `${describeWave(run.wave)}: ${troubles(away)}.`, { remedy });
 };
 
-export function describeWave({ number, kind, zone }: Wave): string {
+export function describeWave({ number, kind, zone }: Pick<Wave, 'number' | 'kind' | 'zone'>): string {
   return `Wave ${number}${kind === 'Regular' ? '' : ` (${kind.toLowerCase()})`}${zone ? ` in ${zone}` : ''}`;
 }
 

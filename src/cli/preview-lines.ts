@@ -1,0 +1,47 @@
+import type { Restart } from '../preview/forecast.ts';
+import type { Preview, RolloutPreview } from '../preview/restarts.ts';
+import { describeWave } from '../rollout/decide/holds.ts';
+import { counted } from '../rollout/phrases.ts';
+import { table } from './output.ts';
+import { type Line, styled } from './terminal.ts';
+
+export function previewLines({ rollouts, warnings }: Preview, home: string): Line[] {
+  const sections = [...rollouts.map((rollout) => rolloutLines(rollout, home)), warnings.map((text) => warning(text))];
+  return sections.flatMap((lines) => (lines.length > 0 ? ['', ...lines] : []));
+}
+
+function rolloutLines(
+  { namespace, name, waves, delays, blocked, notes, warnings }: RolloutPreview,
+  home: string,
+): Line[] {
+  const pods = waves.flatMap((wave) => wave.pods).length;
+  const outcome =
+    pods === 0 ? 'restarts no pod' : `restarts ${counted(pods, 'pod')} in ${counted(waves.length, 'wave')}`;
+  const rows = waves.map((wave, index) => [
+    `  ${describeWave({ ...wave, number: index + 1 })}`,
+    withReasons(wave.pods),
+  ]);
+  const stuck = blocked?.pods.length ? ` That leaves outdated: ${withReasons(blocked.pods)}.` : '';
+  return [
+    styled(
+      'bold',
+      `rollout/${name}${namespace === home ? '' : ` in ${namespace}`} ${outcome}${rows.length > 0 ? ':' : '.'}`,
+    ),
+    ...table(rows),
+    ...[...notes, ...delays.map((delay) => `As things stand: ${delay}`)].map((note) => `  ${note}`),
+    ...(blocked ? [warning(`It would then stop. ${blocked.message}${stuck}`, '  ')] : []),
+    ...warnings.map((text) => warning(text, '  ')),
+  ];
+}
+
+/** `db-0, db-3 (template); db-6 (template, Secret/tls)`. */
+function withReasons(pods: Restart[]): string {
+  const groups = new Map<string, string[]>();
+  for (const { name, reasons } of pods)
+    groups.set(reasons.join(', '), [...(groups.get(reasons.join(', ')) ?? []), name]);
+  return [...groups].map(([reasons, names]) => `${names.join(', ')} (${reasons})`).join('; ');
+}
+
+function warning(text: string, indent = ''): Line {
+  return [indent, styled('yellow', `Warning: ${text}`)];
+}

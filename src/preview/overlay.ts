@@ -1,0 +1,131 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { tolerating } from '../kube/errors.ts';
+import { isControlledBy } from '../kube/objects.ts';
+import {
+  ConfigMaps,
+  namespaced,
+  PodDisruptionBudgets,
+  type Resource,
+  Secrets,
+  StatefulSets,
+} from '../kube/resources.ts';
+import { formatSelector, matchesSelector } from '../kube/selector.ts';
+import { toTime } from '../kube/time.ts';
+import type { KubeObject, Manifest, PodDisruptionBudget, StatefulSet } from '../kube/types.ts';
+import { digestValues } from '../rollout/config/hashes.ts';
+import { KEY_FIELD } from '../rollout/config/view.ts';
+import { childName } from '../rollout/names.ts';
+import { liveReader, type Reader } from '../rollout/reader.ts';
+
+/** One object as a plan would leave it. */
+export interface Change {
+  resource: Resource;
+  namespace?: string;
+  name: string;
+  live?: KubeObject;
+  /** Absent if there would be no such object. */
+  after?: Manifest;
+  strategy?: string;
+}
+
+const ControllerRevisions = namespaced<KubeObject & { data?: { spec?: { template?: object } } }>(
+  'apps/v1',
+  'ControllerRevision',
+  'controllerrevisions',
+);
+
+export function changesTo(resource: Resource, changes: Change[]): Change[] {
+  return changes.filter(
+    (change) => change.resource.kind === resource.kind && change.resource.apiVersion === resource.apiVersion,
+  );
+}
+
+/** Reads one namespace as it would be after its changes, once Kubernetes has seen them and before any pod has moved. */
+export async function overlayReader(client: KubeClient, namespace: string, changes: Change[]): Promise<Reader> {
+  const live = liveReader(client);
+  const overlay = async <T extends KubeObject>(
+    resource: Resource<T>,
+    objects: T[],
+    settle: (after: T, change: Change) => Promise<T> | T,
+  ): Promise<T[]> => {
+    const changed = changesTo(resource, changes);
+    const kept = objects.filter(({ metadata }) => !changed.some(({ name }) => name === metadata.name));
+    const settled = changed.flatMap((change) => (change.after ? [settle(asStored<T>(change), change)] : []));
+    return [...kept, ...(await Promise.all(settled.map((object) => Promise.resolve(object))))];
+  };
+  const existing = (await tolerating([404], live.rollouts(namespace))) ?? [];
+  const rollouts = await overlay(StatefulRollouts, existing, (after, change) => {
+    return { ...after, status: (change.live as StatefulRollout | undefined)?.status };
+  });
+  const sets =
+    rollouts.length === 0
+      ? []
+      : await overlay(StatefulSets, await client.list(StatefulSets, { namespace }), (after, change) =>
+          settleSet(client, after, change),
+        );
+
+  return {
+    ...live,
+    rollouts: async () => rollouts,
+    rollout: async ({ name }) => rollouts.find(({ metadata }) => metadata.name === name),
+    setsOf: async ({ spec }) => sets.filter(({ metadata }) => matchesSelector(spec.selector, metadata.labels)),
+    // The pods still have the labels of the sets as they are.
+    pods: (_namespace, selected, vanished) =>
+      live.pods(namespace, [], [...selected.map(({ metadata }) => metadata.name), ...vanished]),
+    userBudgets: async () => overlay(PodDisruptionBudgets, await live.userBudgets(namespace), settleBudget),
+    async config(_namespace, source) {
+      const change = changesTo(source.kind === 'Secret' ? Secrets : ConfigMaps, changes).find(
+        ({ name }) => name === source.name,
+      );
+      if (change) return change.after && digestValues(source.kind, asStored(change));
+      const digests = await live.config(namespace, source);
+      const isKey = source.kind === 'Secret' && rollouts.some((rollout) => childName(rollout) === source.name);
+      // The operator would make a key and take a baseline. Any key predicts the same.
+      return (
+        digests ??
+        (isKey
+          ? { resourceVersion: '', namedByContent: false, values: new Map([[KEY_FIELD, Buffer.alloc(32)]]) }
+          : undefined)
+      );
+    },
+  };
+}
+
+/** A dry run's object, with the identity that it has or would get. */
+function asStored<T extends KubeObject>({ live, after, namespace, name }: Change): T {
+  const { uid = `planned-${name}`, creationTimestamp = toTime(0) } = live?.metadata ?? {};
+  const metadata = { generation: 1, resourceVersion: '', ...after?.metadata, namespace, name, uid, creationTimestamp };
+  return { ...after, metadata } as T;
+}
+
+async function settleSet(client: KubeClient, set: StatefulSet, change: Change): Promise<StatefulSet> {
+  const live = change.live as StatefulSet | undefined;
+  const updateRevision = (live && (await findRevision(client, live, set))) ?? 'planned';
+  // A successor is younger than the pods that it adopts.
+  const creationTimestamp =
+    change.strategy === 'replace-owner' ? toTime(client.transport.now() + 1000) : set.metadata.creationTimestamp;
+  return {
+    ...set,
+    metadata: { ...set.metadata, creationTimestamp },
+    status: { observedGeneration: set.metadata.generation, updateRevision },
+  };
+}
+
+/** The controller reuses a revision whose template is equal, so a revert finds pods that are up to date already. */
+async function findRevision(client: KubeClient, live: StatefulSet, after: StatefulSet): Promise<string | undefined> {
+  const isObserved = live.status?.observedGeneration === live.metadata.generation;
+  if (isObserved && isDeepStrictEqual(live.spec.template, after.spec.template)) return live.status?.updateRevision;
+  const options = { namespace: live.metadata.namespace, labelSelector: formatSelector(live.spec.selector) };
+  const wanted = { ...after.spec.template, $patch: 'replace' };
+  const revisions = await client.list(ControllerRevisions, options);
+  return revisions.find(
+    (revision) => isControlledBy(revision, live) && isDeepStrictEqual(revision.data?.spec?.template, wanted),
+  )?.metadata.name;
+}
+
+/** The forecast works out what a budget admits from its spec, so its status only has to count as current. */
+function settleBudget(budget: PodDisruptionBudget): PodDisruptionBudget {
+  return { ...budget, status: undefined };
+}

@@ -1,0 +1,128 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { hasCode, InputError, messageOf } from '../kube/errors.ts';
+import { ConfigMaps, Secrets, StatefulSets } from '../kube/resources.ts';
+import type { PodTemplate, StatefulSet } from '../kube/types.ts';
+import { type Observation, observe } from '../rollout/observe.ts';
+import { listed } from '../rollout/phrases.ts';
+import type { Reader } from '../rollout/reader.ts';
+import { configReferences, sourceId } from '../workload/config-references.ts';
+import { type Forecast, forecast } from './forecast.ts';
+import { type Change, changesTo, overlayReader } from './overlay.ts';
+
+export interface RolloutPreview extends Forecast {
+  namespace: string;
+  name: string;
+  notes: string[];
+  warnings: string[];
+}
+
+export interface Preview {
+  rollouts: RolloutPreview[];
+  /** Restarts that are not Belay's, and what could not be predicted. */
+  warnings: string[];
+}
+
+const INPUTS = [StatefulRollouts, StatefulSets, ConfigMaps, Secrets];
+
+/** Which pods these changes would restart, in which waves, and why. It writes nothing and calls no pod. */
+export async function previewRestarts(client: KubeClient, changes: Change[]): Promise<Preview> {
+  const preview: Preview = { rollouts: [], warnings: changes.flatMap(restartsByKubernetes) };
+  const namespaces = new Set(
+    INPUTS.flatMap((resource) => changesTo(resource, changes)).flatMap(({ namespace }) => namespace ?? []),
+  );
+  for (const namespace of namespaces) {
+    const local = changes.filter((change) => change.namespace === namespace);
+    try {
+      preview.rollouts.push(...(await previewNamespace(client, namespace, local)));
+    } catch (error) {
+      if (!hasCode(error, 403) && !(error instanceof InputError)) throw error;
+      preview.warnings.push(`Restarts in namespace ${namespace} cannot be predicted: ${messageOf(error)}`);
+    }
+  }
+  return preview;
+}
+
+async function previewNamespace(client: KubeClient, namespace: string, changes: Change[]): Promise<RolloutPreview[]> {
+  const reader = await overlayReader(client, namespace, changes);
+  const changed = new Set(changes.map(({ resource, name }) => `${resource.kind}/${name}`));
+  const previews: RolloutPreview[] = [];
+  for (const rollout of inDependencyOrder(await reader.rollouts(namespace))) {
+    if (!(await isReached(reader, rollout, changed))) continue;
+    // Whether the operator allows exec cannot be seen from here.
+    const observation = await observe(reader, rollout, { allowExec: true });
+    const outlook = forecast(observation, client.transport.now());
+    const restarts = outlook.waves.length > 0;
+    const warnings = [...(restarts ? weakChecks(observation) : []), ...lateBaseline(observation, changes)];
+    previews.push({
+      namespace,
+      name: rollout.metadata.name,
+      ...outlook,
+      notes: restarts ? notesOn(observation) : [],
+      warnings,
+    });
+  }
+  return previews;
+}
+
+async function isReached(reader: Reader, rollout: StatefulRollout, changed: Set<string>): Promise<boolean> {
+  const sets = await reader.setsOf(rollout);
+  const inputs = sets.flatMap(({ metadata, spec }) => [
+    `StatefulSet/${metadata.name}`,
+    ...configReferences(spec.template.spec).map(sourceId),
+  ]);
+  return [`StatefulRollout/${rollout.metadata.name}`, ...inputs].some((id) => changed.has(id));
+}
+
+function inDependencyOrder(rollouts: StatefulRollout[]): StatefulRollout[] {
+  const visited = new Set<StatefulRollout>();
+  const visit = (rollout: StatefulRollout | undefined): StatefulRollout[] => {
+    if (!rollout || visited.has(rollout)) return [];
+    visited.add(rollout);
+    const providers = (rollout.spec.dependsOn ?? []).map(({ name }) =>
+      rollouts.find(({ metadata }) => metadata.name === name),
+    );
+    return [...providers.flatMap(visit), rollout];
+  };
+  return rollouts.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)).flatMap(visit);
+}
+
+function notesOn({ spec }: Observation): string[] {
+  const notes = [
+    spec.paused && 'It is paused, so this happens only once it is resumed.',
+    spec.approval === 'PerZone' && 'Each zone waits for `belay approve`.',
+    spec.dependsOn?.length && `It waits for ${listed(spec.dependsOn.map(({ name }) => `rollout/${name}`))}.`,
+    spec.leader?.check && 'The leader is found as the rollout runs. Its zone then moves to the end, and it goes alone.',
+  ];
+  return notes.filter((note) => typeof note === 'string');
+}
+
+/** An open port says little: a member with a wrong peer address is Ready by it, and so is the next. */
+function weakChecks({ spec, sets }: Observation): string[] {
+  const isProbed = ({ spec: { template } }: StatefulSet): boolean =>
+    template.spec.containers.some(({ readinessProbe: probe }) => probe?.httpGet ?? probe?.exec ?? probe?.grpc);
+  const unprobed = spec.gates?.length ? [] : sets.filter((set) => !isProbed(set)).map(({ metadata }) => metadata.name);
+  if (unprobed.length === 0) return [];
+  return [
+    `It has no gate, and ${listed(unprobed)} has no http, grpc or exec readiness probe, so a broken pod would not stop it.`,
+  ];
+}
+
+function lateBaseline({ rollout, config }: Observation, changes: Change[]): string[] {
+  const edited = changes.filter(({ live }) => live).map(({ resource, name }) => `${resource.kind}/${name}`);
+  const missed = rollout.status ? [] : config.sources.map(sourceId).filter((id) => edited.includes(id));
+  if (missed.length === 0) return [];
+  return [
+    `It is new, so it takes the changed ${listed(missed)} as its baseline. To restart for that, run belay restart afterwards.`,
+  ];
+}
+
+function restartsByKubernetes({ resource, name, live, after }: Change): string[] {
+  if (resource.apiVersion !== 'apps/v1' || resource.kind === 'ReplicaSet' || !live || !after) return [];
+  const [before, next] = [live, after].map(
+    (object) => (object as { spec?: { template?: PodTemplate; updateStrategy?: { type?: string } } }).spec,
+  );
+  if (next?.updateStrategy?.type === 'OnDelete' || isDeepStrictEqual(before?.template, next?.template)) return [];
+  return [`Kubernetes itself restarts the pods of ${resource.kind}/${name}, with no regard for zones or gates.`];
+}
