@@ -32,3 +32,9 @@ export function substanceOf(object: Manifest | KubeObject): Manifest {
 export function isSameSubstance(a: Manifest | KubeObject, b: Manifest | KubeObject): boolean {
   return isDeepStrictEqual(substanceOf(a), substanceOf(b));
 }
+
+/** Equal as they would be stored, where an undefined field is an absent one. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  const stored = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));
+  return isDeepStrictEqual(stored(a), stored(b));
+}

@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type RolloutStatus, STATUS_FORMAT_VERSION } from '../api/rollout-status.ts';
 import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import { isSameJson } from '../kube/content.ts';
 import { ExplainedError, hasCode, InputError, isConflict, isNotFound, messageOf } from '../kube/errors.ts';
 import type { EventRecorder } from '../kube/events.ts';
 import type { Logger } from '../kube/logger.ts';
@@ -185,10 +185,4 @@ export class Reconcile {
 function isSafeFromCache({ rollout }: Snapshot, decision: Decision): boolean {
   if (decision.kind === 'Run') return isReadOnly(decision.errand);
   return (decision.kind === 'Done' || decision.kind === 'Wait') && isSameJson(recall(rollout.status), decision.memory);
-}
-
-/** Equal as they would be stored, where an undefined field is an absent one. */
-function isSameJson(a: unknown, b: unknown): boolean {
-  const stored = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));
-  return isDeepStrictEqual(stored(a), stored(b));
 }

@@ -7,7 +7,7 @@ import {
 } from '../api/rollout-status.ts';
 import type { StatefulRollout } from '../api/rollout.ts';
 import { toTime } from '../kube/time.ts';
-import type { Condition } from '../kube/types.ts';
+import type { Condition, KubeObject } from '../kube/types.ts';
 import { faultOf } from '../workload/pod.ts';
 import { type Decision, WAIT_PHASES, type Wait } from './decide/decision.ts';
 import { describeWave } from './decide/holds.ts';
@@ -17,7 +17,10 @@ import type { Snapshot } from './snapshot.ts';
 
 const MAX_LISTED_MEMBERS = 300;
 
-interface Headline {
+/** The part of a status that says what is happening. */
+type Summary = Pick<RolloutStatus, keyof Headline | 'formatVersion' | 'observedGeneration' | 'conditions' | 'since'>;
+
+export interface Headline {
   phase: Phase;
   reason: string;
   message: string;
@@ -91,7 +94,11 @@ function headlineOf({ metadata }: StatefulRollout, decision: Decision, members: 
 }
 
 /** Derives the conditions from the headline, as kstatus wants them. */
-function withHeadline({ metadata, status }: StatefulRollout, headline: Headline, now: number): RolloutStatus {
+export function withHeadline(
+  { metadata, status }: KubeObject & { status?: Summary },
+  headline: Headline,
+  now: number,
+): Summary {
   const { phase, reason, message, remedy } = headline;
   const observedGeneration = metadata.generation;
   const condition = (type: string, holds: boolean): Condition => {

@@ -12,11 +12,15 @@ interface Use {
 }
 
 /** The first fault in a spec's actions, with its field. Finding it now spares a rollout from failing halfway. */
-export async function findSpecProblem(
-  spec: RolloutSpec,
+export function findSpecProblem(spec: RolloutSpec, options: { allowExec: boolean }): Promise<string | undefined> {
+  return findActionProblem(usesOf(spec), options);
+}
+
+export async function findActionProblem(
+  uses: Use[],
   { allowExec }: { allowExec: boolean },
 ): Promise<string | undefined> {
-  for (const { field, action, roles } of usesOf(spec)) {
+  for (const { field, action, roles } of uses) {
     if (!action) continue;
     const problem = actionProblem(action, roles, allowExec) ?? (await expressionProblem(action, roles));
     if (problem) return `${field}: ${problem}.`;

@@ -50,7 +50,7 @@ export async function viewConfig(
   return { sources, missing: [...new Set(missing)], needsKey, hashes };
 }
 
-function missingParts(reference: ConfigReference, digests: ConfigDigests | undefined): string[] {
+export function missingParts(reference: ConfigReference, digests: ConfigDigests | undefined): string[] {
   if (!digests) return reference.required ? [sourceId(reference)] : [];
   return reference.requiredKeys
     .filter((key) => !digests.values.has(key))
