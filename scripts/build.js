@@ -25,4 +25,13 @@ await build({
   },
   logLevel: 'warning',
 });
+// One file, because a template's worker may read no other.
+await build({
+  entryPoints: ['src/render/worker.ts'],
+  outfile: 'dist/render-worker.cjs',
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  logLevel: 'warning',
+});
 chmodSync('dist/belay.js', 0o755);
