@@ -19,14 +19,21 @@ export interface Definition {
   spec: z.ZodType;
   status: z.ZodType;
   columns: PrinterColumn[];
+  /** Rules over the whole object, which alone can see its name. */
+  rules?: Record<string, unknown>;
+  /** Whether `kubectl scale` works, through `spec.replicas` and `status.replicas`. */
+  scalable?: boolean;
 }
 
-export function toCrd({ resource, description, shortNames, spec, status, columns }: Definition): Manifest {
+export function toCrd(definition: Definition): Manifest {
+  const { resource, description, shortNames, spec, status, columns, rules, scalable } = definition;
+  const scale = { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' };
   const { kind, plural } = resource;
   const openAPIV3Schema = {
     type: 'object',
     description,
     required: ['spec'],
+    ...rules,
     properties: {
       apiVersion: { type: 'string' },
       kind: { type: 'string' },
@@ -49,7 +56,7 @@ export function toCrd({ resource, description, shortNames, spec, status, columns
           name: API_VERSION.split('/')[1],
           served: true,
           storage: true,
-          subresources: { status: {} },
+          subresources: { status: {}, ...(scalable && { scale }) },
           additionalPrinterColumns: [...columns, age],
           schema: { openAPIV3Schema },
         },

@@ -8,11 +8,13 @@ import { changesetDefinition } from './changeset.ts';
 import { type Definition, toCrd } from './crd.ts';
 import { FIELD_MANAGER } from './group.ts';
 import { rolloutDefinition } from './rollout.ts';
+import { serviceDefinition } from './service.ts';
 
 export const DEFINITIONS: Definition[] = [
   // One line for each of Belay's kinds.
   rolloutDefinition,
   changesetDefinition,
+  serviceDefinition,
 ];
 
 export function crdManifests(): Manifest[] {

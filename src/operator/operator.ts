@@ -5,6 +5,7 @@ import { messageOf } from '../kube/errors.ts';
 import { type LeaseOptions, withLease } from '../kube/lease.ts';
 import { pause, scoped, untilAborted } from '../kube/time.ts';
 import { RolloutController, type RolloutControllerOptions } from '../rollout/controller.ts';
+import { ServiceController } from '../service/controller.ts';
 import { operatorLease } from './presence.ts';
 
 export interface OperatorOptions extends RolloutControllerOptions {
@@ -36,11 +37,13 @@ export async function runOperator(client: KubeClient, options: OperatorOptions):
     const controller = new RolloutController(scopedClient, options);
     // A standby keeps its caches full, so that it can take over at once.
     await controller.start(signal);
+    const services = new ServiceController(scopedClient, controller.caches, options, signal);
+    await services.start();
     const work = async (leading: AbortSignal): Promise<void> => {
       void untilAborted(leading).then(() => stop(leading.reason));
       log.info({ namespace: namespace ?? '(all)', reach }, 'operator ready');
       options.onReady?.();
-      await controller.run(signal);
+      await Promise.all([controller.run(signal), services.run()]);
     };
     if (options.leaderElect) await withLease(scopedClient, lease, work);
     else await Promise.all([work(signal), announce(scopedClient, lease, signal)]);

@@ -1,0 +1,160 @@
+import { type StatefulService, StatefulServices } from '../api/service.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { hasCode, messageOf } from '../kube/errors.ts';
+import { EventRecorder } from '../kube/events.ts';
+import { keyOf, refOfKey } from '../kube/objects.ts';
+import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { Reflector } from '../kube/reflector.ts';
+import { Services } from '../kube/resources.ts';
+import { Index } from '../kube/store.ts';
+import { pause } from '../kube/time.ts';
+import type { KubeObject } from '../kube/types.ts';
+import { Renderer } from '../render/renderer.ts';
+import type { Caches } from '../rollout/caches.ts';
+import type { RolloutControllerOptions } from '../rollout/controller.ts';
+import { trimToIdentity } from '../rollout/trim.ts';
+import { isReady } from '../workload/pod.ts';
+import { ServiceMemory } from './memory.ts';
+import { SERVICE_LABEL } from './names.ts';
+import type { ServiceReader } from './reader.ts';
+import { Reconcile } from './reconcile.ts';
+
+const LOOK_AGAIN_MS = 30_000;
+
+/**
+ * Turns watch events into reconciles of the services that they concern. The caches only say when to look: a service is
+ * made from Secrets and whole objects, which they do not keep, so each reconcile reads from the API server.
+ */
+export class ServiceController {
+  readonly #client: KubeClient;
+  readonly #options: RolloutControllerOptions;
+  readonly #signal: AbortSignal;
+  readonly #services: Reflector<StatefulService>;
+  readonly #kubeServices: Reflector<KubeObject>;
+  readonly #queue: WorkQueue;
+  readonly #events: EventRecorder;
+  readonly #renderer: Renderer;
+  readonly #memories = new Map<string, ServiceMemory>();
+  /** The services that have read each object, by `Kind/namespace/name`. */
+  readonly #readers = new Index();
+  #isWatching = false;
+
+  constructor(client: KubeClient, caches: Caches, options: RolloutControllerOptions, signal: AbortSignal) {
+    const { namespace, log, watchSeconds } = options;
+    this.#client = client;
+    this.#options = options;
+    this.#signal = signal;
+    const watching = { namespace, log, watchSeconds, metadataOnly: true };
+    this.#services = new Reflector(client, StatefulServices, { ...watching, trim: trimService });
+    this.#kubeServices = new Reflector<KubeObject>(client, Services, {
+      ...watching,
+      labelSelector: SERVICE_LABEL,
+      trim: trimToIdentity,
+    });
+    this.#queue = new WorkQueue({
+      work: (key) => this.#reconcile(key),
+      onFailure: (key, error) => log.error({ service: key, error: messageOf(error) }, 'reconcile failed'),
+    });
+    this.#events = new EventRecorder(client, 'belay', log);
+    this.#renderer = new Renderer(signal);
+    this.#listen(caches);
+  }
+
+  /** Fills the caches. Nothing is written before `run`. A cluster without the CRD is no error: rollouts still work. */
+  async start(): Promise<void> {
+    const refusal = await this.#watch();
+    if (!refusal) return;
+    const remedy = refusal === 404 ? 'belay install --crds-only' : 'let the operator list and watch them, and Services';
+    const cause = refusal === 404 ? 'their CRD is not installed' : 'the operator may not read them';
+    this.#options.log.warn({ cause, remedy }, 'StatefulServices are not handled for now; rollouts are');
+  }
+
+  async run(): Promise<void> {
+    await Promise.all([this.#queue.run(this.#signal), this.#watchOnceAllowed()]);
+    await this.#events.flush();
+  }
+
+  async #watch(): Promise<number | undefined> {
+    const attempt = new AbortController();
+    const follow = (): void => attempt.abort();
+    this.#signal.addEventListener('abort', follow);
+    try {
+      this.#signal.throwIfAborted();
+      await this.#services.start(attempt.signal);
+      await this.#kubeServices.start(attempt.signal);
+      this.#isWatching = true;
+      return undefined;
+    } catch (error) {
+      attempt.abort();
+      this.#signal.removeEventListener('abort', follow);
+      if (hasCode(error, 403, 404)) return error.code;
+      throw error;
+    }
+  }
+
+  async #watchOnceAllowed(): Promise<void> {
+    while (!this.#isWatching) {
+      await pause(LOOK_AGAIN_MS, this.#signal);
+      if (this.#signal.aborted) return;
+      await this.#watch().catch(() => undefined);
+      if (!this.#isWatching) continue;
+      this.#options.log.info({}, 'StatefulServices are handled from now on');
+      for (const { metadata } of this.#services.list()) this.#queue.add(keyOf(metadata));
+    }
+  }
+
+  async #reconcile(key: string): Promise<Outcome> {
+    const ref = refOfKey(key);
+    if (!this.#isWatching || !this.#services.get(ref)) {
+      this.#memories.delete(key);
+      this.#readers.set(ref, []);
+      return { kind: 'Done' };
+    }
+    const memory = this.#memories.get(key) ?? new ServiceMemory(this.#renderer.render);
+    this.#memories.set(key, memory);
+    // Interest is noted before each read, so no change can fall between the two.
+    const read = new Set<string>();
+    const reader: ServiceReader = {
+      get: (resource, object) => {
+        this.#readers.set(ref, [...read.add(`${resource.kind}/${keyOf(object)}`)]);
+        return this.#client.get(resource, object);
+      },
+      list: (resource, options) => this.#client.list(resource, options),
+    };
+    return Reconcile.run({ ...this.#options, client: this.#client, events: this.#events, reader, memory }, ref);
+  }
+
+  #listen({ rollouts, sets, pods, config }: Caches): void {
+    const watched = {
+      StatefulService: this.#services,
+      Service: this.#kubeServices,
+      StatefulRollout: rollouts,
+      StatefulSet: sets,
+      ...config,
+    };
+    for (const [kind, reflector] of Object.entries(watched)) {
+      reflector.onChange((current, previous) => {
+        const { metadata } = (current ?? previous) as KubeObject;
+        for (const key of this.#readers.lookUp(`${kind}/${keyOf(metadata)}`)) this.#queue.add(key);
+      });
+    }
+    this.#services.onChange((current, previous) => {
+      const { metadata } = (current ?? previous) as KubeObject;
+      const isSame =
+        current?.metadata.uid === previous?.metadata.uid &&
+        current?.metadata.generation === previous?.metadata.generation;
+      if (!isSame) this.#queue.add(keyOf(metadata));
+    });
+    pods.onChange((current, previous) => {
+      const { namespace, labels } = (current ?? previous)?.metadata ?? {};
+      const name = labels?.[SERVICE_LABEL];
+      const isNews = !current || isReady(current) !== (previous !== undefined && isReady(previous));
+      if (name && isNews) this.#queue.add(keyOf({ namespace, name }));
+    });
+  }
+}
+
+function trimService(service: StatefulService): StatefulService {
+  const { metadata } = trimToIdentity(service);
+  return { metadata: { ...metadata, generation: service.metadata.generation } } as StatefulService;
+}

@@ -1,0 +1,32 @@
+// A service keeps its rollout from starting waves while members come and go, and while a provider goes first.
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import type { StatefulService } from '../api/service.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { HOLD_ANNOTATION } from '../rollout/names.ts';
+
+export const SCALING = 'scaling';
+export const NEW_CLAIMS = 'adding a claim';
+
+const prefixOf = ({ metadata }: StatefulService): string => `statefulservice/${metadata.name}, which is `;
+
+/** What the service holds its rollout for, if it does. */
+export function ownHold(service: StatefulService, rollout: StatefulRollout | undefined): string | undefined {
+  const hold = rollout?.metadata.annotations?.[HOLD_ANNOTATION];
+  return hold?.startsWith(prefixOf(service)) ? hold.slice(prefixOf(service).length) : undefined;
+}
+
+export function isHeldByAnother(service: StatefulService, rollout: StatefulRollout | undefined): boolean {
+  return rollout?.metadata.annotations?.[HOLD_ANNOTATION] !== undefined && ownHold(service, rollout) === undefined;
+}
+
+/** Fails with a conflict if the rollout has changed since it was read, as it does when it records a wave. */
+export async function setHold(
+  client: KubeClient,
+  service: StatefulService,
+  { metadata }: StatefulRollout,
+  purpose: string | undefined,
+): Promise<void> {
+  const annotations = { [HOLD_ANNOTATION]: purpose === undefined ? null : prefixOf(service) + purpose };
+  const patch = { metadata: { resourceVersion: metadata.resourceVersion, annotations } };
+  await client.patch(StatefulRollouts, metadata, patch, { fieldManager: 'belay-hold' });
+}

@@ -1,0 +1,25 @@
+import type { ServiceSpec } from '../api/service-spec.ts';
+import type { ServiceStatus } from '../api/service-status.ts';
+import type { StatefulSet } from '../kube/types.ts';
+import { FOUNDERS_ANNOTATION } from './names.ts';
+
+/** Members are the ordinals from 0, so each list of them is a count. */
+export interface Membership {
+  /** The pods that there should be at this point in scaling. */
+  replicas: number;
+  founders: number;
+  peers: number;
+}
+
+/** Status counts, and not the StatefulSet, so that scaling that by hand cannot get round the actions. */
+export function membershipOf(spec: ServiceSpec, status: ServiceStatus = {}, set?: StatefulSet): Membership {
+  const target = spec.replicas;
+  const founders = status.founders || Number(set?.metadata.annotations?.[FOUNDERS_ANNOTATION]) || 0;
+  if (founders === 0) return { replicas: target, founders: target, peers: target };
+  const present = status.replicas ?? set?.spec.replicas ?? target;
+  // `peers` changes once for a whole change of size: before any member joins, or after the last has left.
+  if (present > target) return { replicas: present, founders, peers: Math.max(status.peers ?? 0, present) };
+  // The first member has no one to introduce it.
+  const replicas = spec.scaling?.beforeJoin?.length ? Math.max(present, Math.min(target, 1)) : target;
+  return { replicas, founders, peers: target };
+}

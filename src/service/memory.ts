@@ -1,0 +1,35 @@
+import type { Job, Render, RenderResult } from '../render/job.ts';
+import { hashOf } from './names.ts';
+import type { Wait } from './wait.ts';
+
+/** One for the exports that are published, and one for those that are about to be. */
+const KEPT_RENDERINGS = 2;
+/** Running out of time may be the machine's fault, so it is not held against a template for ever. */
+export const RENDER_RETRY_MS = 60_000;
+
+/** What saves work between the reconciles of one service. Losing it loses nothing else. */
+export class ServiceMemory {
+  /** Scaling actions that failed, so that a burst of events does not hammer the pods. */
+  failedActions?: { id: string; retryAt: number; failure: Wait };
+  readonly #render: Render;
+  readonly #renderings = new Map<string, { result: RenderResult; expiresAt: number }>();
+
+  constructor(render: Render) {
+    this.#render = render;
+  }
+
+  readonly render = async (job: Job): Promise<RenderResult> => {
+    const id = hashOf(JSON.stringify(job));
+    let entry = this.#renderings.get(id);
+    if (!entry || entry.expiresAt <= performance.now()) {
+      const result = await this.#render(job);
+      const timedOut = result.kind === 'Failed' && result.cause === 'Time';
+      entry = { result, expiresAt: timedOut ? performance.now() + RENDER_RETRY_MS : Infinity };
+    }
+    this.#renderings.delete(id);
+    this.#renderings.set(id, entry);
+    const [oldest = ''] = this.#renderings.keys();
+    if (this.#renderings.size > KEPT_RENDERINGS) this.#renderings.delete(oldest);
+    return entry.result;
+  };
+}

@@ -1,0 +1,47 @@
+import { StatefulRollouts } from '../api/rollout.ts';
+import type { ServiceSource } from '../api/service-status.ts';
+import { StatefulServices } from '../api/service.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { ConfigMaps, type Resource, Secrets, Services, StatefulSets } from '../kube/resources.ts';
+import type { KubeObject } from '../kube/types.ts';
+
+/** Where a service's world comes from: the API server, files, or for `belay plan` a cluster as it would be. */
+export type ServiceReader = Pick<KubeClient, 'get' | 'list'>;
+
+/** The kinds that a service is made from, and made of. */
+export const RESOURCES: Resource[] = [ConfigMaps, Secrets, Services, StatefulSets, StatefulRollouts, StatefulServices];
+
+/** Changes whenever the object's content does, and not with its status. */
+export function versionOf({ metadata: { uid, generation, resourceVersion } }: KubeObject): string {
+  return generation ? `${uid}/${generation}` : resourceVersion;
+}
+
+/** The objects of one namespace that a service is made from. Each is read once, and its version noted. */
+export class Sources {
+  readonly #reader: ServiceReader;
+  readonly #namespace: string | undefined;
+  readonly #reads = new Map<string, Promise<KubeObject | undefined>>();
+  readonly #seen: ServiceSource[] = [];
+
+  constructor(reader: ServiceReader, namespace: string | undefined) {
+    this.#reader = reader;
+    this.#namespace = namespace;
+  }
+
+  get seen(): ServiceSource[] {
+    return this.#seen.toSorted((a, b) => (a.kind + a.name < b.kind + b.name ? -1 : 1));
+  }
+
+  get<T extends KubeObject>(resource: Resource<T>, name: string): Promise<T | undefined> {
+    const id = `${resource.kind}/${name}`;
+    const read = this.#reads.get(id) ?? this.#read(resource, name);
+    this.#reads.set(id, read);
+    return read as Promise<T | undefined>;
+  }
+
+  async #read(resource: Resource, name: string): Promise<KubeObject | undefined> {
+    const object = await this.#reader.get(resource, { namespace: this.#namespace, name });
+    this.#seen.push({ kind: resource.kind as ServiceSource['kind'], name, version: object && versionOf(object) });
+    return object;
+  }
+}

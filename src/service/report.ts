@@ -1,0 +1,105 @@
+import { SERVICE_STATUS_VERSION, type ServiceStatus } from '../api/service-status.ts';
+import { type StatefulService, StatefulServices } from '../api/service.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { isSameJson } from '../kube/content.ts';
+import { isConflict } from '../kube/errors.ts';
+import type { EventNote } from '../kube/events.ts';
+import { counted } from '../rollout/phrases.ts';
+import { type Headline, withHeadline } from '../rollout/report.ts';
+import { waitsFor } from './decide.ts';
+import { idOf } from './expand.ts';
+import type { Observation } from './observe.ts';
+import { hasBegunScaling, nextToScale } from './scaling.ts';
+import { isWait, type Wait } from './wait.ts';
+
+/** The status that describes an observation. It is the same for the same state, so nothing is written at rest. */
+export function statusOf(observation: Observation, outcome: Wait | { kind: 'Done' }, now: number): ServiceStatus {
+  const { service, spec, membership, rollout, storage, workload, children, due } = observation;
+  const earlier = service.status ?? {};
+  const next = nextToScale(membership.replicas, spec.replicas);
+  const providers = waitsFor(observation);
+  const isDone = outcome.kind === 'Done';
+  const isInForce = !isWait(workload) && !due.includes(workload.set);
+  const ready = [`${counted(membership.replicas, 'pod')} up to date and available.`, storage.record?.note];
+  const headline = isDone
+    ? ({ phase: 'Ready', reason: 'UpToDate', message: ready.join(' ').trim() } as const)
+    : outcome;
+  const { updated, available, phase } = rollout?.status ?? {};
+  const wanted = new Set(children.map(idOf));
+  return {
+    ...restated(service, headline, now),
+    ...(isInForce && membership),
+    updated,
+    available,
+    scaling: hasBegunScaling(service, next) ? earlier.scaling : undefined,
+    waitsFor: providers.length > 0 ? providers : undefined,
+    changing: isChanging(observation, headline) || undefined,
+    rolloutPhase: isDone || outcome.isRollouts ? phase : undefined,
+    storage: storage.record,
+    // A replacement that had begun would have been finished before anything was observed.
+    replacement: undefined,
+    children: earlier.children?.filter(({ kind, name }) => isWait(workload) || wanted.has(`${kind}/${name}`)),
+    sources: observation.sources.seen,
+  };
+}
+
+/** A new headline, with all that status remembers. */
+export function restated(service: StatefulService, headline: Headline, now: number): ServiceStatus {
+  return { ...service.status, ...withHeadline(service, headline, now), formatVersion: SERVICE_STATUS_VERSION };
+}
+
+/** A provider that is merely unhealthy, or whose own change is refused, holds up nobody. */
+function isChanging(observation: Observation, { phase }: Headline): boolean {
+  const { rollout, membership, spec, workload } = observation;
+  const isScaling = !isWait(workload) && membership.replicas !== spec.replicas;
+  return (
+    phase === 'Progressing' || isScaling || rollout?.status?.current !== undefined || waitsFor(observation).length > 0
+  );
+}
+
+/**
+ * Fails with a conflict only if status has changed since it was read. An edit of the spec meanwhile must not lose the
+ * record that a member has left.
+ */
+export async function writeStatus(
+  client: KubeClient,
+  service: StatefulService,
+  status: ServiceStatus,
+): Promise<StatefulService> {
+  let { metadata } = service;
+  for (;;) {
+    try {
+      const object = { metadata, spec: service.spec, status };
+      const written = await client.update(StatefulServices, object, { subresource: 'status' });
+      return {
+        ...service,
+        metadata: { ...service.metadata, resourceVersion: written.metadata.resourceVersion },
+        status,
+      };
+    } catch (error) {
+      const current = isConflict(error) ? await client.get(StatefulServices, metadata) : undefined;
+      if (current?.metadata.uid !== metadata.uid || !isSameJson(current.status, service.status)) throw error;
+      metadata = current.metadata;
+    }
+  }
+}
+
+/** Deriving Events from status keeps them from repeating at rest. The rollout records its own. */
+export function eventsFor(name: string, before: ServiceStatus, after: ServiceStatus): EventNote[] {
+  const { reason = '', message = '', replicas } = after;
+  const notes: EventNote[] = [];
+  const isTrouble = (after.phase === 'Stalled' && !after.rolloutPhase) || reason === 'HookFailed';
+  if (isTrouble && message !== before.message) notes.push({ type: 'Warning', reason, message });
+  if (before.replicas !== undefined && replicas !== before.replicas) {
+    notes.push({ type: 'Normal', reason: 'Scaled', message: `Scaled from ${before.replicas} to ${replicas}.` });
+  } else if (before.scaling && !after.scaling) {
+    const what = `${before.scaling.hook} for ${name}-${before.scaling.ordinal}`;
+    notes.push({
+      type: 'Warning',
+      reason: 'ScalingAbandoned',
+      message: `${what} never succeeded, and may have done part of its work.`,
+    });
+  }
+  if (after.replacement && !before.replacement) notes.push({ type: 'Normal', reason, message });
+  return notes;
+}
