@@ -1,8 +1,17 @@
 // What server-side apply would make of a manifest, worked out here for the cases in which the server will not say: the
 // object's owner does not use server-side apply, or the result is refused as an update.
 import { contentOf, LAST_APPLIED } from '../kube/content.ts';
-import { dig, type FieldSet, fromParts, isLeaf, isMap, partsOf, pathsOf } from '../kube/field-set.ts';
-import { toFieldSet, valueAt } from '../kube/field-set.ts';
+import {
+  dig,
+  type FieldSet,
+  fromParts,
+  isLeaf,
+  isMap,
+  partsOf,
+  pathsOf,
+  toFieldSet,
+  valueAt,
+} from '../kube/field-set.ts';
 import { fieldsOf, managersOf } from '../kube/managed-fields.ts';
 import type { KubeObject, ManagedFields, Manifest } from '../kube/types.ts';
 import { CLIENT_SIDE_KUBECTL, othersThan, ownerOf } from './managers.ts';

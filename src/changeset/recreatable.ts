@@ -26,8 +26,19 @@ export function recreatable(object: Manifest | KubeObject): Manifest {
     delete spec.priority;
     delete spec.ephemeralContainers;
   }
-  if (type === 'Service' && [spec.clusterIPs].flat()[0] !== spec.clusterIP) delete spec.clusterIPs;
+  if (type === 'Service') dropStaleDefaults(spec);
   return copy;
+}
+
+/** On an update the server drops what it filled in for a Service's earlier type. On a create it refuses it. */
+function dropStaleDefaults(spec: Record<string, unknown>): void {
+  if ([spec.clusterIPs].flat()[0] !== spec.clusterIP) delete spec.clusterIPs;
+  if (spec.type === 'LoadBalancer') return;
+  delete spec.allocateLoadBalancerNodePorts;
+  delete spec.healthCheckNodePort;
+  if (spec.type === 'NodePort') return;
+  if (!spec.externalIPs) delete spec.externalTrafficPolicy;
+  for (const port of [spec.ports].flat().filter(isMap)) delete port.nodePort;
 }
 
 /** A dry run finds a Service's own address and node ports taken, by the Service that it is to replace. */

@@ -12,8 +12,7 @@ const UNTYPED = /^failed to create typed patch object \(.*?\): /;
 /** `objects` are what was sent, first, and any others whose secret values the server may have quoted. */
 export function problemsIn(error: ApiError, objects: (Manifest | KubeObject | undefined)[]): Problem[] {
   const problems = [fromCauses, fromApplyErrors, fromDecoding].map((parse) => parse(error)).find((it) => it.length > 0);
-  const field = /quantities must match|unable to parse quantity/.test(error.message) ? badQuantity(objects[0]) : '';
-  return (problems ?? [{ field, message: error.message }]).map((problem) => ({
+  return (problems ?? [fromMessage(error, objects[0])]).map((problem) => ({
     field: problem.field?.replace(/^\./, '') || undefined,
     message: withoutLongValue(redact(problem.message, objects)),
   }));
@@ -53,6 +52,11 @@ function fromDecoding({ message }: ApiError): Problem[] {
 }
 
 /** The server does not say which quantity it could not read. */
+function fromMessage({ message }: ApiError, sent: unknown): Problem {
+  const field = /quantities must match|unable to parse quantity/.test(message) ? badQuantity(sent) : undefined;
+  return field ? { field, message: 'this is not a quantity. Write it as in 500m, 2 or 1Gi.' } : { message };
+}
+
 function badQuantity(value: unknown, path = ''): string | undefined {
   if (typeof value === 'string') {
     return /\.(requests|limits|hard|capacity)\./.test(path) && parseQuantity(value) === undefined ? path : undefined;

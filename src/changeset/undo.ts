@@ -23,6 +23,9 @@ export interface Undone {
 /** They write what follows from an object's existence, which is nobody's work to lose. */
 const MACHINERY = ['kube-controller-manager', 'kube-scheduler', 'kube-apiserver', 'kubelet', INTERIM_MANAGER];
 
+/** The server picks some of their values, such as node ports and UID labels, and its dry run picks others. */
+const ASSIGNING_KINDS = ['Service', 'Job', 'Pod'];
+
 export function undoChange(versions: Versions<State>): Undone {
   const { before, after, current } = versions;
   const shape = fieldsOf([before, after, current].flatMap(managersOf));
@@ -30,10 +33,9 @@ export function undoChange(versions: Versions<State>): Undone {
   const contents = { before: contentOf(before), after: contentOf(after), current: contentOf(current) };
   const object = undo(contents, shape, [], found) as Manifest;
   const managedFields = undoManagers(versions, object);
-  // The server picks some values itself, such as node ports, and its dry run picks others.
   const owned = fieldsOf(managersOf(current));
   const isServers = (path: FieldPath): boolean =>
-    current.kind === 'Service' && valueAt(current, path) !== undefined && !isOwned(owned, path);
+    ASSIGNING_KINDS.includes(current.kind ?? '') && valueAt(current, path) !== undefined && !isOwned(owned, path);
   const conflicts = found.filter((path) => path.at(-1) !== `f:${LAST_APPLIED}` && !isServers(path));
   return { object: { ...object, metadata: { ...object.metadata, managedFields } }, conflicts };
 }

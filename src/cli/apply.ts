@@ -23,6 +23,7 @@ export async function apply(context: Context, flags: ApplyFlags): Promise<void> 
   const session = new ChangesetSession(context, flags);
   const { client, namespace } = session.cluster;
   let result: RunResult;
+  let started: Changeset | undefined;
   try {
     result = await applyManifests(client, manifests, {
       ...flags,
@@ -31,10 +32,13 @@ export async function apply(context: Context, flags: ApplyFlags): Promise<void> 
       namespace,
       enforceNamespace: Boolean(flags.namespace),
       provisional: flags.atomic,
-      onStart: ({ metadata }, resumed) =>
-        session.say(`${resumed ? 'Resuming changeset' : 'Changeset'} ${metadata.name}`),
+      onStart(changeset, resumed) {
+        started = changeset;
+        session.say(`${resumed ? 'Resuming changeset' : 'Changeset'} ${changeset.metadata.name}`);
+      },
     });
   } catch (error) {
+    if (started && context.signal.aborted) context.terminal.warn(session.howToGoOn(started));
     if (!(error instanceof RunFailure)) throw error;
     throw flags.atomic ? await takeBack(session, error.changeset, error.cause) : session.unfinished(error);
   }

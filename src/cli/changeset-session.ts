@@ -82,12 +82,12 @@ export class ChangesetSession {
   }
 
   unfinished({ changeset, cause }: RunFailure): Error {
-    const { name } = changeset.metadata;
+    return followedBy(cause, this.howToGoOn(changeset));
+  }
+
+  howToGoOn(changeset: Changeset): string {
     const revert = this.command('revert', changeset);
-    return followedBy(
-      cause,
-      `Changeset ${name} is unfinished. Run the command again to go on, or undo it with: ${revert}`,
-    );
+    return `Changeset ${changeset.metadata.name} is unfinished. Run the command again to go on, or undo it with: ${revert}`;
   }
 }
 

@@ -48,7 +48,7 @@ function unfinishedWarning(session: ChangesetSession, changeset: Changeset): str
     case 'Applying':
       return `Changeset ${name} is still being applied, or its run has died. If so, run it again, or undo it with: ${revert}`;
     case 'Failed':
-      return `Changeset ${name} failed part of the way. Run its command again to go on, or undo it with: ${revert}`;
+      return session.howToGoOn(changeset);
     case 'Reverting':
       return `Changeset ${name} is still being reverted, or that has stopped. If so, go on with: ${revert}`;
     default:

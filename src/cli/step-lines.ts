@@ -21,10 +21,9 @@ export function nameOf(target: Target, home: string): string {
 }
 
 export function stepLines(step: Step, home: string): Line[] {
-  const problems = (step.problems ?? []).map(({ field, message }) => (field ? `${field}: ${message}` : message));
   return [
     [styled(STYLES[step.strategy], step.strategy.padEnd(COLUMN)), nameOf(step, home)],
-    ...[...step.notes, ...problems].map((note) => `${' '.repeat(COLUMN)}  ${note}`),
+    ...step.notes.map((note) => `${' '.repeat(COLUMN)}  ${note}`),
   ];
 }
 

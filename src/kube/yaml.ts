@@ -1,8 +1,15 @@
-import { isMap, isScalar, isSeq, type ParsedNode, stringify } from 'yaml';
+import { isMap, isScalar, isSeq, type ParsedNode, type ScalarTag, stringify } from 'yaml';
 import { splitJson } from './json-stream.ts';
 import { DocumentReader, type Excerpt, faultAt, lineAt, syntaxTree } from './yaml-document.ts';
 
-const WRITING = { compat: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0 } as const;
+/** Text that neither version of YAML takes for a number, and kubectl does, such as `0X1F`. Matching it gets it quoted. */
+const GO_NUMBER: ScalarTag = {
+  tag: '!number',
+  default: true,
+  test: /^[-+]?(0[xXoObB][\da-fA-F_]+|(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)([eE][-+]?[\d_]+)?)$/,
+  resolve: Number,
+};
+const WRITING = { compat: 'yaml-1.1', customTags: [GO_NUMBER], aliasDuplicateObjects: false, lineWidth: 0 };
 
 export interface ParsedDocument extends Excerpt {
   value: unknown;

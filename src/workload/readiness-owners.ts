@@ -42,8 +42,7 @@ export function deploymentReadiness(deployment: KubeObject): Readiness {
 export function daemonSetReadiness(set: KubeObject): Readiness {
   const [wanted, updated] = [count(set, 'desiredNumberScheduled'), count(set, 'updatedNumberScheduled')];
   if (updated < wanted) return progressing(`${updated} of ${wanted} pods are updated`);
-  const present = count(set, 'currentNumberScheduled') + count(set, 'numberMisscheduled');
-  return counted({ wanted, present: Math.min(present, wanted), available: count(set, 'numberAvailable') });
+  return counted({ wanted, present: updated, available: count(set, 'numberAvailable') });
 }
 
 /** For a ReplicaSet or ReplicationController, which never updates a pod. */

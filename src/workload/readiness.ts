@@ -7,8 +7,13 @@ import type { Resource } from '../kube/resources.ts';
 import type { Condition, KubeObject, Pod, StatefulSet } from '../kube/types.ts';
 import { type Claim, sizeOf } from './claims.ts';
 import { faultOf, isReady } from './pod.ts';
-import { daemonSetReadiness, deploymentReadiness, jobReadiness, replicasReadiness } from './readiness-owners.ts';
-import { statefulSetReadiness } from './readiness-owners.ts';
+import {
+  daemonSetReadiness,
+  deploymentReadiness,
+  jobReadiness,
+  replicasReadiness,
+  statefulSetReadiness,
+} from './readiness-owners.ts';
 import { failed, progressing, type Readiness, ready } from './readiness-state.ts';
 
 /** What must be known besides the object itself. */

@@ -13,6 +13,7 @@ import { send } from '../send.ts';
 import { isAboutInput } from '../server-problems.ts';
 import type { Step } from '../step.ts';
 import { planChange } from './change.ts';
+import { claimsLostToAdoption } from './claim-safety.ts';
 import { withCoverageNotes } from './coverage.ts';
 import { orRefusal, type Permissions, Planner, refused, skipIfUnmanaged, stepFor, uncheckedNote } from './planner.ts';
 import { type Placement, type Resolved, resolveManifests } from './resolve.ts';
@@ -46,6 +47,8 @@ async function planObject(planner: Planner, object: Resolved): Promise<Step[]> {
   // Asking first whether it could be created saves a read for each new object.
   const created = await orRefusal(send(client, object, write, { dryRun: true }));
   if (!(created instanceof ApiError)) {
+    const problems = await claimsLostToAdoption(planner, object, created as Manifest);
+    if (problems.length > 0) return [refused(object, undefined, problems)];
     return [stepFor(object, { strategy: 'create', after: created as Manifest, write })];
   }
   const live = await orRefusal(tolerating([404], client.get(object.resource, object)));

@@ -25,6 +25,8 @@ export interface Change {
   preferred?: Write;
   /** The managers that it should have, where the write cannot see to that itself. */
   managersFor: (after: Manifest) => ManagedFields[];
+  /** As `--allow-replace`, for this object alone. */
+  mayReplace?: boolean;
   /** Its CustomResourceDefinition, if that is in the same batch. */
   definedBy?: string;
 }

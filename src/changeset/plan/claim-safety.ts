@@ -3,11 +3,14 @@ import { tolerating } from '../../kube/errors.ts';
 import { dig } from '../../kube/field-set.ts';
 import type { Problem } from '../../kube/manifests.ts';
 import { inParallel } from '../../kube/parallel.ts';
-import { CustomResourceDefinitions, Namespaces, type Resource, StatefulSets } from '../../kube/resources.ts';
+import { CustomResourceDefinitions, Namespaces, Pods, type Resource, StatefulSets } from '../../kube/resources.ts';
+import { formatSelector } from '../../kube/selector.ts';
 import type { KubeObject, Manifest, OwnerReference, StatefulSet } from '../../kube/types.ts';
 import { listed } from '../../rollout/phrases.ts';
 import { type Claim, claimsOfSet } from '../../workload/claims.ts';
-import { qualifiedKind } from '../step.ts';
+import { parsePodName } from '../../workload/pod.ts';
+import { isAdoptable, selectorOf } from '../../workload/replace-owner-dependents.ts';
+import { qualifiedKind, type Target } from '../step.ts';
 import type { Planner } from './planner.ts';
 
 export function isKind(resource: Resource, kind: Resource): boolean {
@@ -32,6 +35,22 @@ export function claimsLostToScaling(resource: Resource, live: KubeObject, after:
     'with whenScaled: Delete, removing pods deletes their claims, and no flag allows that. ' +
     'Set persistentVolumeClaimRetentionPolicy.whenScaled to Retain, and delete the claims yourself afterwards.';
   return [{ field: to.start === from.start ? 'spec.replicas' : 'spec.ordinals.start', message }];
+}
+
+/** A new set adopts the pods that a namesake left running, and at once scales down any beyond its count. */
+export async function claimsLostToAdoption({ client }: Planner, target: Target, after: Manifest): Promise<Problem[]> {
+  if (!isStatefulSet(target.resource) || !deletesClaims(after, 'whenScaled')) return [];
+  const labelSelector = formatSelector(selectorOf(target.resource, after));
+  const pods = await client.list(Pods, { namespace: target.namespace, labelSelector });
+  const { start, end } = ordinalsOf(after);
+  const surplus = pods.filter((pod) => {
+    const ordinal = parsePodName(pod.metadata.name)?.ordinal ?? start;
+    return isAdoptable(target.resource, target.name, pod) && (ordinal < start || ordinal >= end);
+  });
+  if (surplus.length === 0) return [];
+  const names = listed(surplus.map(({ metadata }) => metadata.name));
+  const message = `it would adopt and remove ${names}, and with whenScaled: Delete their claims too. Raise the count.`;
+  return [{ field: 'spec.replicas', message }];
 }
 
 /** The claims that would go if this object were deleted with its dependents. */

@@ -69,7 +69,7 @@ export async function planReplace(planner: Planner, change: Change, succession: 
   const fields = [...new Set(causes.map(({ field }) => field ?? 'a field'))];
   const claims = isHarmless ? [] : await claimsDeletedWith(planner, target.resource, live);
   if (claims.length > 0) return refused(target, live, [...causes, { message: `replacing it ${lossOf(claims)}` }]);
-  if (harm && !planner.permissions.allowReplace) {
+  if (harm && !planner.permissions.allowReplace && !change.mayReplace) {
     const message = `this cannot be updated, and replacing the object ${harm}. Pass --allow-replace to accept that.`;
     return refused(target, live, [{ field: causes[0]?.field, message }]);
   }

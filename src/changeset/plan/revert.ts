@@ -21,8 +21,16 @@ import { planChange } from './change.ts';
 import { claimsLostToScaling, isKind } from './claim-safety.ts';
 import { withCoverageNotes } from './coverage.ts';
 import { isContainer } from './delete.ts';
-import { orRefusal, type Permissions, Planner, refused, skipIfUnmanaged, stepFor } from './planner.ts';
-import { uncheckedNote, untouched } from './planner.ts';
+import {
+  orRefusal,
+  type Permissions,
+  Planner,
+  refused,
+  skipIfUnmanaged,
+  stepFor,
+  uncheckedNote,
+  untouched,
+} from './planner.ts';
 import { planRemoval, type Surroundings } from './removal.ts';
 
 export interface Taken extends Entry {
@@ -46,10 +54,8 @@ export async function planRevert(client: KubeClient, taken: Taken[], options: Re
   }
   const open = [...histories.values()].filter((history) => !history.some(({ record }) => record.undo));
   const earlier = open.flatMap(([first]) => (first?.live ? [first.live as Manifest] : []));
-  // The user allowed each replacement once, and going back is the same again. Conflicts are judged by value, here.
-  const replaced = open.some((history) => history.some(({ record }) => record.strategy === 'replace'));
-  const permissions = { ...options, forceConflicts: true, allowReplace: options.allowReplace || replaced };
-  const planner = new Planner(client, permissions, earlier);
+  // Conflicts are judged here, by what has changed since, and not by who manages a field.
+  const planner = new Planner(client, { ...options, forceConflicts: true }, earlier);
 
   const steps: Step[] = [];
   // Whether a namespace can go depends on what else does.
@@ -82,7 +88,7 @@ async function planObject(planner: Planner, history: Taken[], options: RevertOpt
   if (wanted && live.metadata.deletionTimestamp)
     return [untouched(target, 'skip', live, 'Someone else is deleting it.')];
   const steps = wanted
-    ? await planReturn(planner, target, live, wanted)
+    ? await planReturn(planner, history, live, wanted)
     : [await planRemoval(planner, target, live, options)];
   if (options.forceConflicts || steps.every(({ strategy }) => strategy === 'skip' || strategy === 'unchanged'))
     return steps;
@@ -132,10 +138,13 @@ async function planRestoring(planner: Planner, target: Target, earlier: Manifest
   return stepFor(target, { strategy: 'create', after: body, write: { body }, unchecked: true, notes });
 }
 
-async function planReturn(planner: Planner, target: Target, live: KubeObject, earlier: Manifest): Promise<Step[]> {
+async function planReturn(planner: Planner, history: Taken[], live: KubeObject, earlier: Manifest): Promise<Step[]> {
+  const target = targetOf((history.at(-1) as Taken).record);
   const { wanted, note } = sparingClaims(target, live, earlier);
   if (isSameSubstance(live, wanted)) return [untouched(target, note ? 'skip' : 'unchanged', live, note)];
-  const steps = await planChange(planner, { target, live, wanted, managersFor: () => managersOf(wanted) });
+  // The user let it be deleted once, and going back is the same again.
+  const mayReplace = history.some(({ record }) => record.strategy === 'replace' || record.strategy === 'delete');
+  const steps = await planChange(planner, { target, live, wanted, mayReplace, managersFor: () => managersOf(wanted) });
   if (note) steps.at(-1)?.notes.push(note);
   return steps;
 }

@@ -44,6 +44,7 @@ export async function planSetReplacement(planner: Planner, change: Change, succe
     ...when(added, `Pods gain ${listed(added)} as they restart, singly and in ascending order.`),
     ...when(larger, `Claims never shrink, so ${listed(larger.map(({ claim }) => claim.metadata.name))} stay larger.`),
     ...templateNotes(live, next),
+    ...(isPartitioned(live) ? ['It forgets its older revision: a pod lost below the partition returns updated.'] : []),
   ];
   return [...growing, stepFor(target, { strategy: 'replace-owner', live, after, write: { body }, notes })];
 }
@@ -92,6 +93,11 @@ function templateNotes(live: StatefulSet, next: StatefulSet): string[] {
     ...when(dropped, `The claims made from ${listed(dropped)} are kept.`),
     ...when(edited, `Apart from size, the change to ${listed(edited)} reaches only claims that are made from now on.`),
   ];
+}
+
+function isPartitioned({ spec, status }: StatefulSet): boolean {
+  const hasPartition = Number(dig(spec, 'updateStrategy', 'rollingUpdate', 'partition') ?? 0) > 0;
+  return hasPartition && dig(status, 'currentRevision') !== status?.updateRevision;
 }
 
 function templateNames(set: StatefulSet): string[] {
