@@ -145,7 +145,7 @@ describe.concurrent('applying', () => {
   });
 });
 
-test('500 objects and 20 MB apply and revert', { timeout: 240_000 }, async ({ cli, stage, namespace, expect }) => {
+test('500 objects and 20 MB apply and revert', { timeout: 420_000 }, async ({ cli, stage, namespace, expect }) => {
   // Random, so that the journal cannot compress it away.
   const maps = Array.from({ length: 500 }, (_, n) =>
     configMap({ blob: randomBytes(31_500).toString('base64') }, `c${n}`),

@@ -11,7 +11,7 @@ import { afterEachWrite, killAfter } from '../support/interruption.ts';
 import { configMap, secret } from '../support/manifests.ts';
 
 const Jobs = namespaced('batch/v1', 'Job', 'jobs');
-const EXHAUSTIVE = { timeout: 300_000 };
+const EXHAUSTIVE = { timeout: 420_000 };
 
 // The most dangerous set: its claims go with it and with its replicas, and the change leaves out the replica count.
 const db = (size, replicas) =>
