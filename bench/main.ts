@@ -2,10 +2,12 @@
 import { cpus } from 'node:os';
 import { installCrds } from '../src/api/install.ts';
 import { startSandbox } from '../src/sandbox/sandbox.ts';
+import { applyTime } from './apply.ts';
 import { waveLatency } from './wave-latency.ts';
 
 const BENCHMARKS = {
   waves: waveLatency,
+  apply: applyTime,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

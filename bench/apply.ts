@@ -1,0 +1,52 @@
+import path from 'node:path';
+import { Namespaces } from '../src/kube/resources.ts';
+import { toYaml } from '../src/kube/yaml.ts';
+import { namespaceIsUsable } from '../src/sandbox/namespace.ts';
+import { configMap, secret, statefulSet } from '../test/support/manifests.ts';
+import { BELAY, startProcess } from '../test/support/process.ts';
+import { toolPath } from '../test/support/tools.ts';
+
+const ROUNDS = 7;
+
+/** 50 small applications. They have no replicas, so that starting pods does not compete for the processor. */
+function manifests() {
+  return Array.from({ length: 50 }, (_, index) => `app-${index}`).flatMap((name) => [
+    configMap({ 'app.conf': `name = ${name}\n` }, name),
+    secret({ password: name }, name),
+    { apiVersion: 'v1', kind: 'Service', metadata: { name }, spec: { selector: { app: name }, ports: [{ port: 80 }] } },
+    statefulSet({ name, replicas: 0 }),
+  ]);
+}
+
+/** Whole commands, taking turns, each into a new namespace. A first round warms the server and kubectl's cache. */
+export async function applyTime({ client, kubeconfig }) {
+  const objects = manifests();
+  const input = objects.map(toYaml).join('---\n');
+  const env = { KUBECACHEDIR: path.join(path.dirname(kubeconfig), 'kubectl-cache'), KUBERC: 'off' };
+  const tools = [
+    { name: 'belay apply', file: process.execPath, args: [BELAY, 'apply'], times: [] },
+    {
+      name: 'kubectl apply --server-side',
+      file: await toolPath('kubectl'),
+      args: ['apply', '--server-side'],
+      times: [],
+    },
+  ];
+  for (let round = 0; round <= ROUNDS; round++) {
+    for (const { name, file, args, times } of round % 2 ? tools : tools.toReversed()) {
+      const { metadata } = await client.create(Namespaces, { metadata: { generateName: 'bench-' } });
+      await namespaceIsUsable(client, metadata.name);
+      const flags = ['--kubeconfig', kubeconfig, '-n', metadata.name, '-f', '-'];
+      const startedAt = performance.now();
+      const { code, stderr } = await startProcess(file, [...args, ...flags], { input, env }).exited;
+      if (code !== 0) throw new Error(`${name} failed: ${stderr}`);
+      if (round > 0) times.push(performance.now() - startedAt);
+    }
+  }
+
+  console.log(`Applying ${objects.length} new objects (${ROUNDS} runs each; aim: no longer than kubectl)`);
+  for (const { name, times } of tools) {
+    const sorted = times.toSorted((a, b) => a - b).map((ms) => ms.toFixed(0));
+    console.log(`  ${name.padEnd(28)} median ${sorted[(ROUNDS - 1) / 2]} ms, from ${sorted[0]} to ${sorted.at(-1)}`);
+  }
+}
