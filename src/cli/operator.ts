@@ -1,4 +1,5 @@
 import { pino } from 'pino';
+import { startMonitoring } from '../operator/monitoring.ts';
 import { runOperator } from '../operator/operator.ts';
 import type { Reach } from '../rollout/actions/http-send.ts';
 import type { ClusterFlags, Context } from './command.ts';
@@ -10,6 +11,7 @@ interface OperatorFlags extends ClusterFlags {
   maxConcurrentRollouts?: number;
   reach?: Reach;
   logLevel: string;
+  listen?: string;
 }
 
 /** Being told to stop is its normal end. */
@@ -24,17 +26,22 @@ export async function operator(context: Context, flags: OperatorFlags): Promise<
     },
     context.terminal.stdout,
   );
+  const { inCluster } = client.transport.connection;
+  const monitoring = await startMonitoring(client, flags.listen ?? (inCluster ? ':8080' : '127.0.0.1:0'), log);
   try {
     await runOperator(client, {
+      ...monitoring.hooks,
       log,
       namespace: flags.namespace,
       leaderElect: flags.leaderElect,
       maxConcurrentRollouts: flags.maxConcurrentRollouts,
       allowExec: flags.allowExec ?? false,
-      reach: flags.reach ?? (client.transport.connection.inCluster ? 'direct' : 'api-server'),
+      reach: flags.reach ?? (inCluster ? 'direct' : 'api-server'),
     });
   } catch (error) {
     if (!context.signal.aborted) throw error;
+  } finally {
+    monitoring.stop();
   }
   log.info({}, 'operator stopped');
 }

@@ -11,6 +11,10 @@ export function addRolloutCommands(program: Command, context: Context): void {
       'how many rollouts may be under way at once (default: any)',
       positiveInteger,
     )
+    .option(
+      '--listen <host:port>',
+      'where to serve metrics and health (default: :8080 in a pod, else a free port of 127.0.0.1)',
+    )
     .option('--no-leader-elect', 'start work without waiting for the lease')
     .addOption(
       new Option(
@@ -48,7 +52,7 @@ export function addRolloutCommands(program: Command, context: Context): void {
     .option('--zone <zone>', 'the zone (default: the one that is waiting)');
 }
 
-function positiveInteger(text: string): number {
+export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number of 1 or more.');
   return Number(text);
 }

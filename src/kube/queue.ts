@@ -25,6 +25,11 @@ export class WorkQueue {
     this.#options = options;
   }
 
+  /** How many keys are waiting or being worked on. */
+  get depth(): number {
+    return new Set([...this.#dirty, ...this.#running.keys()]).size;
+  }
+
   add(key: string): void {
     this.#dirty.add(key);
     if (!this.#open || this.#running.has(key)) return;

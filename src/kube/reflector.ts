@@ -32,17 +32,11 @@ export class Reflector<T extends KubeObject> {
   #store = new Store<T>();
   /** Where to resume. Undefined means that the copy may have a gap, and must be listed again. */
   #resourceVersion: string | undefined;
-  #lastError: unknown;
 
   constructor(client: KubeClient, resource: Resource<T>, options: ReflectorOptions<T> = {}) {
     this.#client = client;
     this.#resource = resource;
     this.#options = options;
-  }
-
-  /** Why the copy is not being kept up at present, if it is not. */
-  get lastError(): unknown {
-    return this.#lastError;
   }
 
   get(ref: ObjectRef): T | undefined {
@@ -66,7 +60,10 @@ export class Reflector<T extends KubeObject> {
     await this.#relist(signal);
     await new Promise<void>((opened, failed) => {
       const reject = (error: unknown): void => (hasCode(error, 403) ? failed(error) : opened());
-      void this.#follow(signal, opened, reject).finally(opened);
+      void this.#follow(signal, opened, reject).finally(() => {
+        this.#report('stopped');
+        opened();
+      });
     });
   }
 
@@ -79,12 +76,12 @@ export class Reflector<T extends KubeObject> {
         if (this.#resourceVersion === undefined) await this.#relist(signal);
         await this.#watch(signal, () => {
           openedAt = performance.now();
-          this.#lastError = undefined;
+          this.#report('open');
           onOpen();
         });
       } catch (error) {
         if (signal.aborted) return;
-        this.#lastError = error;
+        this.#report('failed');
         onFailure(error);
         if (needsRelist(error)) this.#resourceVersion = undefined;
         log.warn({ resource: this.#resource.plural, error: messageOf(error) }, 'watch interrupted');
@@ -138,6 +135,10 @@ export class Reflector<T extends KubeObject> {
       this.#store.delete(object.metadata);
       this.#notify(undefined, previous);
     }
+  }
+
+  #report(state: 'open' | 'failed' | 'stopped'): void {
+    this.#client.transport.monitor?.watch(this, this.#resource.plural, state);
   }
 
   #trim(object: T): T {

@@ -1,5 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
+import { checkServerIdentity } from 'node:tls';
 import { createAgent } from './agent.ts';
 import { type Credential, Credentials } from './credentials.ts';
 import { ConnectionError, messageOf } from './errors.ts';
@@ -17,12 +18,20 @@ export interface RawRequest {
   signal: AbortSignal;
 }
 
+/** Hears of all traffic on a transport, for metrics and health. */
+export interface TrafficMonitor {
+  /** `code` is undefined if no answer came. */
+  request(method: string, code: number | undefined): void;
+  watch(watcher: object, resource: string, state: 'open' | 'failed' | 'stopped'): void;
+}
+
 // The Date header holds whole seconds, so a smaller difference says nothing about either clock.
 const CLOCK_TOLERANCE_MS = 2000;
 
 /** Authenticated HTTP to one API server, over one pool of connections. */
 export class Transport {
   readonly connection: Connection;
+  monitor: TrafficMonitor | undefined;
   readonly #credentials: Credentials;
   readonly #ca: string | undefined;
   #agent: Promise<http.Agent> | undefined;
@@ -87,17 +96,22 @@ export class Transport {
     const sentAt = Date.now();
     return new Promise((resolve, reject) => {
       const outgoing = (server.protocol === 'http:' ? http : https).request(server, options, (response) => {
+        this.monitor?.request(request.method, response.statusCode);
         // A proxied answer carries the pod's clock.
         if (!request.path.includes('/proxy/')) this.#readClock(response.headers.date, sentAt);
         resolve(response);
       });
-      outgoing.on('error', (error) => reject(this.unreachable(request.signal.aborted ? request.signal.reason : error)));
+      outgoing.on('error', (error) => {
+        if (!request.signal.aborted) this.monitor?.request(request.method, undefined);
+        reject(this.unreachable(request.signal.aborted ? request.signal.reason : error));
+      });
       outgoing.end(request.body);
     });
   }
 
   async #options(credential: Credential): Promise<https.RequestOptions> {
-    const { cluster, user } = this.connection;
+    const { cluster, user, server } = this.connection;
+    const serverName = cluster['tls-server-name'] ?? server.hostname.replace(/^\[|\]$/g, '');
     this.#agent ??= createAgent(this.connection);
     const headers = {
       authorization: credential.authorization,
@@ -112,6 +126,8 @@ export class Transport {
       cert: credential.cert,
       key: credential.key,
       servername: cluster['tls-server-name'],
+      // Through a proxy, Node would check a certificate for an IP address against the name localhost.
+      checkServerIdentity: (_host, certificate) => checkServerIdentity(serverName, certificate),
       rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
       headers: Object.fromEntries(Object.entries(headers).flatMap(([name, value]) => (value ? [[name, value]] : []))),
     };

@@ -10,7 +10,9 @@ import { operatorLease } from './presence.ts';
 
 export interface OperatorOptions extends RolloutControllerOptions {
   leaderElect: boolean;
-  /** Called once the caches are full and work begins. */
+  /** Called once the caches are full, on a standby too. */
+  onSynced?: (controller: RolloutController) => void;
+  /** Called when work begins. */
   onReady?: () => void;
 }
 
@@ -39,6 +41,7 @@ export async function runOperator(client: KubeClient, options: OperatorOptions):
     await controller.start(signal);
     const services = new ServiceController(scopedClient, controller.caches, options, signal);
     await services.start();
+    options.onSynced?.(controller);
     const work = async (leading: AbortSignal): Promise<void> => {
       void untilAborted(leading).then(() => stop(leading.reason));
       log.info({ namespace: namespace ?? '(all)', reach }, 'operator ready');

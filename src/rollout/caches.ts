@@ -1,16 +1,18 @@
 import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { hasCode } from '../kube/errors.ts';
 import { keyOf, refOfKey } from '../kube/objects.ts';
 import { Reflector, type ReflectorOptions } from '../kube/reflector.ts';
 import { ConfigMaps, Nodes, PodDisruptionBudgets, Pods, Secrets, StatefulSets } from '../kube/resources.ts';
 import { matchesSelector } from '../kube/selector.ts';
 import { Index } from '../kube/store.ts';
+import { untilAborted } from '../kube/time.ts';
 import type { KubeObject, Pod, PodDisruptionBudget, StatefulSet } from '../kube/types.ts';
 import type { ConfigKind } from '../workload/config-references.ts';
 import { POD_NAME_LABEL, parsePodName } from '../workload/pod.ts';
 import type { ConfigDigests } from './config/hashes.ts';
 import { childName, OWNER_LABEL } from './names.ts';
-import { liveReader, type Reader } from './reader.ts';
+import { liveReader, type Reader, unreadableNode } from './reader.ts';
 import { trimBudget, trimNode, trimPod, trimRollout, trimStatefulSet, trimToIdentity } from './trim.ts';
 
 export type CacheOptions = Pick<ReflectorOptions<KubeObject>, 'namespace' | 'log' | 'watchSeconds'>;
@@ -28,11 +30,14 @@ export class Caches {
   readonly cached: Reader;
   /** What every write is decided from. */
   readonly live: Reader;
+  readonly #options: CacheOptions;
+  #mayReadNodes = true;
   readonly #podsBySet = new Index();
   // Keyed by the cached metadata, so an entry goes when its object changes.
   readonly #digests = new WeakMap<KubeObject, ConfigDigests>();
 
   constructor(client: KubeClient, options: CacheOptions) {
+    this.#options = options;
     const identities = { ...options, metadataOnly: true, trim: trimToIdentity };
     this.rollouts = new Reflector(client, StatefulRollouts, { ...options, trim: trimRollout });
     this.sets = new Reflector(client, StatefulSets, { ...options, trim: trimStatefulSet });
@@ -61,8 +66,22 @@ export class Caches {
   async start(signal: AbortSignal): Promise<void> {
     // Rollouts come first, so that a missing CRD is the error that the user sees.
     await this.rollouts.start(signal);
-    const others = [this.sets, this.pods, this.budgets, this.nodes, ...Object.values(this.config)];
-    await Promise.all(others.map((reflector) => reflector.start(signal)));
+    const others = [this.sets, this.pods, this.budgets, ...Object.values(this.config)];
+    await Promise.all([...others.map((reflector) => reflector.start(signal)), this.#startNodes(signal)]);
+  }
+
+  /** An operator for one namespace may have been installed with no cluster-wide rights. */
+  async #startNodes(parent: AbortSignal): Promise<void> {
+    const watching = new AbortController();
+    void untilAborted(parent).then(() => watching.abort());
+    try {
+      await this.nodes.start(watching.signal);
+    } catch (error) {
+      watching.abort();
+      if (!hasCode(error, 403) || this.#options.namespace === undefined) throw error;
+      this.#mayReadNodes = false;
+      this.#options.log?.warn({}, 'nodes may not be read, so zones come from pod labels, or else each node is a zone');
+    }
   }
 
   #cachedReader(direct: Reader): Reader {
@@ -79,7 +98,8 @@ export class Caches {
         this.budgets.get({ namespace: rollout.metadata.namespace, name: childName(rollout) }),
       userBudgets: async (namespace) =>
         this.budgets.list(namespace).filter(({ metadata }) => !metadata.labels?.[OWNER_LABEL]),
-      node: async (name) => this.nodes.get({ name }) ?? direct.node(name),
+      node: async (name) =>
+        this.#mayReadNodes ? (this.nodes.get({ name }) ?? direct.node(name)) : unreadableNode(name),
       versionOf: async (namespace, { kind, name }) =>
         this.config[kind].get({ namespace, name })?.metadata.resourceVersion,
       config: async (namespace, source) => {

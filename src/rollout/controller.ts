@@ -13,7 +13,7 @@ import type { Reach } from './actions/http-send.ts';
 import { type CacheOptions, Caches, setKeyOfPod } from './caches.ts';
 import { EvidenceLog } from './evidence-log.ts';
 import { childName, OWNER_LABEL } from './names.ts';
-import { type Environment, Reconcile } from './reconcile.ts';
+import { type Environment, type Meter, Reconcile } from './reconcile.ts';
 import { Slots } from './slots.ts';
 
 export interface RolloutControllerOptions extends CacheOptions {
@@ -21,6 +21,7 @@ export interface RolloutControllerOptions extends CacheOptions {
   reach: Reach;
   allowExec: boolean;
   maxConcurrentRollouts?: number;
+  meter?: Meter;
 }
 
 /** Turns watch events into reconciles of the rollouts that they concern. */
@@ -39,7 +40,11 @@ export class RolloutController {
     });
     const slots = new Slots(maxConcurrentRollouts, (key) => this.#queue.add(key));
     const events = new EventRecorder(client, 'belay', log);
-    this.#environment = { client, reach, allowExec, log, slots, events, readers: this.caches };
+    this.#environment = { client, reach, allowExec, log, slots, events, readers: this.caches, meter: options.meter };
+  }
+
+  get queueDepth(): number {
+    return this.#queue.depth;
   }
 
   /** Fills the caches. Nothing is written before `run`. */
@@ -60,9 +65,15 @@ export class RolloutController {
   async #reconcile(key: string): Promise<Outcome> {
     const evidence = this.#evidence.get(key) ?? new EvidenceLog();
     this.#evidence.set(key, evidence);
-    const outcome = await new Reconcile(this.#environment, key, evidence).run();
-    if (evidence.isEmpty || !this.caches.rollouts.get(refOfKey(key))) this.#evidence.delete(key);
-    return outcome;
+    const startedAt = performance.now();
+    let outcome: Outcome | undefined;
+    try {
+      outcome = await new Reconcile(this.#environment, key, evidence).run();
+      return outcome;
+    } finally {
+      this.#environment.meter?.reconcile((performance.now() - startedAt) / 1000, outcome !== undefined);
+      if (evidence.isEmpty || !this.caches.rollouts.get(refOfKey(key))) this.#evidence.delete(key);
+    }
   }
 
   #listen(): void {

@@ -43,6 +43,9 @@ export async function unseenChange(rollout: StatefulRollout, reader: FreshnessRe
   const [request] = status.phase === 'Stalled' ? [] : Object.keys(openRequests(rollout));
   if (request) return `the request to ${request}`;
 
+  // These stop the operator before it can describe the sets, and no change to them would help.
+  if (status.reason === 'RequestDenied' || status.reason === 'InvalidSpec') return undefined;
+
   const sources = status.configSources ?? [];
   const [sets, versions] = await Promise.all([
     reader.setsOf(rollout),

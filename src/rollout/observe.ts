@@ -67,7 +67,7 @@ async function findNodeZones(reader: Reader, { zones }: RolloutSpec, pods: Pod[]
   if (!label) return new Map();
   const names = new Set(pods.flatMap(({ spec }) => spec.nodeName ?? []));
   const nodes = await Promise.all([...names].map((name) => reader.node(name)));
-  return new Map(nodes.flatMap((node) => (node ? [[node.metadata.name, zoneOfNode(node, label)]] : [])));
+  return new Map(nodes.flatMap((node) => (node ? [[node.metadata.name, zoneOfNode(node, label, pods)]] : [])));
 }
 
 async function findUnmetDependencies(

@@ -1,5 +1,6 @@
 import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { hasCode } from '../kube/errors.ts';
 import { ConfigMaps, Nodes, PodDisruptionBudgets, Pods, Secrets, StatefulSets } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
 import type { KubeObject, ObjectRef, Pod, PodDisruptionBudget, StatefulSet } from '../kube/types.ts';
@@ -44,8 +45,17 @@ export function liveReader(client: KubeClient): Reader {
     ownBudget: (rollout) =>
       client.get(PodDisruptionBudgets, { namespace: rollout.metadata.namespace, name: childName(rollout) }),
     userBudgets: (namespace) => client.list(PodDisruptionBudgets, { namespace, labelSelector: `!${OWNER_LABEL}` }),
-    node: (name) => client.getMetadata(Nodes, { name }),
+    node: (name) =>
+      client.getMetadata(Nodes, { name }).catch((error: unknown) => {
+        if (hasCode(error, 403)) return unreadableNode(name);
+        throw error;
+      }),
   };
+}
+
+/** Stands in for a node that may not be read. It has no labels, so it counts as a zone of its own. */
+export function unreadableNode(name: string): KubeObject {
+  return { metadata: { name, uid: '', resourceVersion: '', creationTimestamp: '' } };
 }
 
 /** One selector for the pods of all the sets, because a single list shows every zone at the same instant. */

@@ -11,7 +11,7 @@ import type { Caller } from './actions/call.ts';
 import { runErrand } from './actions/errands.ts';
 import { decide, recall } from './decide/decide.ts';
 import { type Decision, wait } from './decide/decision.ts';
-import { DISRUPTION_ID, isReadOnly } from './errand.ts';
+import { DISRUPTION_ID, type Errand, isReadOnly } from './errand.ts';
 import type { EvidenceLog } from './evidence-log.ts';
 import { observe } from './observe.ts';
 import type { Reader } from './reader.ts';
@@ -20,10 +20,18 @@ import type { Slots } from './slots.ts';
 import type { Snapshot } from './snapshot.ts';
 import { eventsFor } from './status-events.ts';
 
+/** Counts what rollouts do. */
+export interface Meter {
+  wave(kind: string): void;
+  errand(kind: Errand['kind'], passed: boolean): void;
+  reconcile(seconds: number, succeeded: boolean): void;
+}
+
 export interface Environment extends Caller {
   readers: { cached: Reader; live: Reader };
   events: EventRecorder;
   slots: Slots;
+  meter?: Meter;
   log: Logger;
 }
 
@@ -113,7 +121,9 @@ export class Reconcile {
       case 'Run': {
         const { errand } = decision;
         if (!isReadOnly(errand)) await this.#report(snapshot.rollout, statusOf(snapshot, decision, now));
-        this.#evidence.record(errand.id, await runErrand(this.#environment, snapshot.spec, errand), errand);
+        const outcome = await runErrand(this.#environment, snapshot.spec, errand);
+        this.#environment.meter?.errand(errand.kind, !outcome.failure);
+        this.#evidence.record(errand.id, outcome, errand);
         break;
       }
       case 'Disrupt':
@@ -132,6 +142,7 @@ export class Reconcile {
       const pods = decision.pods.filter(({ member }) => result.taken.includes(member.name));
       if (pods.length > 0) {
         const message = describeDisruption({ ...decision, pods });
+        this.#environment.meter?.wave(decision.memory.current?.wave?.kind ?? 'Regular');
         log.info(
           { rollout: this.#key, pods: result.taken, zone: decision.memory.current?.wave?.zone },
           'restarting pods',

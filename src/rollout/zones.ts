@@ -13,8 +13,13 @@ export function zoneOf({ spec, nodeZones }: Snapshot, { metadata, spec: podSpec 
 }
 
 /** Nodes without the label are never lumped together: nothing says that they fail together, or that they do not. */
-export function zoneOfNode({ metadata }: KubeObject, label: string): string {
-  return metadata.labels?.[label] || `node/${metadata.name}`;
+export function zoneOfNode({ metadata }: KubeObject, label: string, pods: Pod[]): string {
+  if (metadata.labels) return metadata.labels[label] || `node/${metadata.name}`;
+  // The node could not be read. Newer clusters copy its topology labels to its pods, and a template can set them too.
+  const [told, ...others] = new Set(
+    pods.filter(({ spec }) => spec.nodeName === metadata.name).map((pod) => pod.metadata.labels?.[label]),
+  );
+  return told && others.length === 0 ? told : `node/${metadata.name}`;
 }
 
 /** A pod's answer is kept on the pod, because one that is down cannot be asked. It holds for one question only. */

@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { KubeClient } from '../kube/client.ts';
+import { ExplainedError, InputError, messageOf } from '../kube/errors.ts';
+import type { Logger } from '../kube/logger.ts';
+import type { RolloutController } from '../rollout/controller.ts';
+import { WatchHealth } from './health.ts';
+import { createMetrics } from './metrics.ts';
+import type { OperatorOptions } from './operator.ts';
+
+export interface Monitoring {
+  /** For `runOperator`. */
+  hooks: Pick<OperatorOptions, 'meter' | 'onSynced' | 'onReady'>;
+  stop(): void;
+}
+
+/** Serves /metrics, /readyz and /healthz for the operator that uses this client. */
+export async function startMonitoring({ transport }: KubeClient, address: string, log: Logger): Promise<Monitoring> {
+  const health = new WatchHealth();
+  let controller: RolloutController | undefined;
+  let isLeader = false;
+  const metrics = createMetrics({
+    isLeader: () => isLeader,
+    rollouts: () => controller?.caches.rollouts.list() ?? [],
+    queueDepth: () => (isLeader ? (controller?.queueDepth ?? 0) : 0),
+    now: () => transport.now(),
+  });
+  transport.monitor = {
+    request: (method, code) => metrics.request(method, code),
+    watch(watcher, resource, state) {
+      health.note(watcher, resource, state === 'failed');
+      if (state === 'failed') metrics.watchRestart(resource);
+    },
+  };
+
+  const verdict = (problem: string | undefined): [number, string] => (problem ? [503, `${problem}\n`] : [200, 'ok\n']);
+  const answer = async (path: string | undefined): Promise<[number, string]> => {
+    if (path === '/metrics') return [200, await metrics.registry.metrics()];
+    if (path === '/readyz') return verdict(health.readinessProblem());
+    return path === '/healthz'
+      ? verdict(health.livenessProblem())
+      : [404, 'There are /metrics, /readyz and /healthz.\n'];
+  };
+  const server = http.createServer((request, response) => {
+    answer(request.url?.split('?')[0]).then(
+      ([code, body]) => response.writeHead(code, { 'content-type': metrics.registry.contentType }).end(body),
+      () => response.writeHead(500).end(),
+    );
+  });
+  await listen(server, address);
+  const bound = server.address() as AddressInfo;
+  log.info({ host: bound.address, port: bound.port }, 'serving metrics and health');
+
+  const onSynced = (synced: RolloutController): void => {
+    controller = synced;
+    health.isSynced = true;
+  };
+  const onReady = (): void => {
+    isLeader = true;
+  };
+  return { hooks: { meter: metrics, onSynced, onReady }, stop: () => server.close().closeAllConnections() };
+}
+
+async function listen(server: http.Server, address: string): Promise<void> {
+  const [, host, port] = /^\[?(.*?)\]?:(\d{1,5})$/.exec(address) ?? [];
+  if (port === undefined || Number(port) > 65535) {
+    throw new InputError(
+      `--listen ${JSON.stringify(address)} is not an address. Write HOST:PORT, or :PORT for all interfaces.`,
+    );
+  }
+  try {
+    await once(server.listen(Number(port), host || undefined), 'listening');
+  } catch (cause) {
+    throw new ExplainedError(`Cannot listen on ${address}: ${messageOf(cause)}. Choose another with --listen.`, {
+      cause,
+    });
+  }
+}
