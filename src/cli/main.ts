@@ -14,8 +14,11 @@ for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(name, ()
 // The reader of a pipe may leave early, as `head` does.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => interrupt.abort('SIGPIPE'));
 
+// kubectl runs its plugins under this name.
+const name = /kubectl-belay(\.\w+)?$/.test(process.argv[1] ?? '') ? 'kubectl belay' : 'belay';
+
 try {
-  await createProgram({ terminal, signal: interrupt.signal }).parseAsync();
+  await createProgram({ terminal, signal: interrupt.signal }, name).parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? ExitCode.done : ExitCode.usage;

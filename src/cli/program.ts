@@ -1,13 +1,16 @@
-import { Command } from 'commander';
+import { Argument, Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { addChangesetCommands } from './changeset-commands.ts';
 import { type Context, lazily, outputOption } from './command.ts';
+import type { Shell } from './completion.ts';
 import { addConfigginCommand } from './configgin-command.ts';
+import { addExamples } from './examples.ts';
+import { addInstallCommands } from './install-commands.ts';
 import { addRolloutCommands } from './rollout-commands.ts';
 
 /** Declares the commands. What carries each one out is loaded only when it runs. */
-export function createProgram(context: Context): Command {
-  const program = new Command('belay')
+export function createProgram(context: Context, name = 'belay'): Command {
+  const program = new Command(name)
     .description('Change stateful workloads on Kubernetes without taking them down.')
     .version(packageJson.version)
     .option('--kubeconfig <file>', 'the kubeconfig to use (default: $KUBECONFIG, then ~/.kube/config)')
@@ -19,12 +22,7 @@ export function createProgram(context: Context): Command {
   addChangesetCommands(program, context);
   addRolloutCommands(program, context);
 
-  program
-    .command('install')
-    .description("install or upgrade Belay's resource types in a cluster")
-    .requiredOption('--crds-only', 'install the CustomResourceDefinitions, for an operator that you run yourself')
-    .option('--dry-run', 'print the manifests instead')
-    .action(lazily(context, async () => (await import('./install.ts')).install));
+  addInstallCommands(program, context);
 
   program
     .command('demo')
@@ -39,5 +37,14 @@ export function createProgram(context: Context): Command {
 
   addConfigginCommand(program, context);
 
+  program
+    .command('completion')
+    .description('print a script that completes commands and flags')
+    .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+    .action(async (shell: Shell) =>
+      context.terminal.print((await import('./completion.ts')).completionScript(program, shell)),
+    );
+
+  addExamples(program);
   return program;
 }

@@ -1,11 +1,41 @@
-import { expect, test } from 'vitest';
-import { BELAY, startProcess } from '../support/process.ts';
+import { cpSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startProcess } from '../support/process.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
-test('belay demo rolls, restarts for config, stops a bad version and repairs it', { timeout: 300_000 }, async () => {
-  const { code, stdout, stderr } = await startProcess(process.execPath, [BELAY, 'demo'], {
-    env: { KUBECONFIG: '/nonexistent' },
-  }).exited;
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+async function run(file, args, options) {
+  const result = await startProcess(file, args, options).exited;
+  expect(result).toMatchObject({ code: 0 });
+  return result;
+}
+
+/** Packs a copy, because packing builds, and other tests are using dist/. */
+async function installPackage() {
+  const [source, empty] = [scratchFolder(onTestFinished, {}), scratchFolder(onTestFinished, { 'package.json': '{}' })];
+  for (const entry of ['package.json', 'README.md', 'LICENSE', 'src', 'scripts', 'schemas', 'docs']) {
+    cpSync(entry, path.join(source, entry), { recursive: true });
+  }
+  symlinkSync(path.resolve('node_modules'), path.join(source, 'node_modules'));
+  const { stdout } = await run('npm', ['pack', '--json'], { cwd: source });
+  const [{ filename, files }] = Object.values(JSON.parse(stdout));
+  await run('npm', ['install', '--offline', '--omit=optional', '--no-audit', path.join(source, filename)], {
+    cwd: empty,
+  });
+  return { bin: path.join(empty, 'node_modules/.bin'), files: files.map((file) => file.path) };
+}
+
+test('from the packed package, belay demo rolls, restarts for config, stops a bad version and repairs it', {
+  timeout: 400_000,
+}, async () => {
+  const { bin, files } = await installPackage();
+  expect(
+    files.filter((file) => !/^(dist\/[\w.-]+\.js|schemas\/\w+\.json|package\.json|README\.md|LICENSE)$/.test(file)),
+  ).toEqual([]);
+  expect((await run(path.join(bin, 'kubectl-belay'), ['--help'])).stdout).toContain('Usage: kubectl belay');
+
+  const { stdout, stderr } = await run(path.join(bin, 'belay'), ['demo'], { env: { KUBECONFIG: '/nonexistent' } });
+  expect(stderr).toBe('');
   expect(stdout).toContain('simulated');
   expect(stdout.match(/^\d+ pods? restarted, \d+ untouched/gm).slice(0, 4)).toEqual([
     '9 pods restarted, 0 untouched',

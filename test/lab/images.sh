@@ -11,6 +11,7 @@ build_listed_images() {
 }
 
 # build_image TAG [PROGRAM...]: the file /etc/image holds the tag, so no two images are the same.
+# LAB_IMAGE_FILES names a folder to lay over the root, and LAB_IMAGE_CONFIG holds JSON members for the image's config.
 build_image() {
   local tag=$1 work=$DIR/images/work-$BASHPID name program
   shift
@@ -21,10 +22,12 @@ build_image() {
   echo "$tag" >"$work/root/etc/image"
   for name in $(busybox --list | grep -vx busybox); do ln -s busybox "$work/root/bin/$name"; done
   for program in busybox "$@"; do copy_program "$program" "$work/root"; done
+  [[ -z ${LAB_IMAGE_FILES:-} ]] || cp -r "$LAB_IMAGE_FILES"/. "$work/root"
+  local config=${LAB_IMAGE_CONFIG:-\"Cmd\": $command}
   tar -C "$work/root" -cf "$work/layer.tar" .
   cat >"$work/config.json" <<JSON
 {"architecture": "$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')", "os": "linux",
- "config": {"Env": ["PATH=/bin"], "Cmd": $command},
+ "config": {"Env": ["PATH=/bin"], $config},
  "rootfs": {"type": "layers", "diff_ids": ["sha256:$(sha256sum <"$work/layer.tar" | cut -c1-64)"]}}
 JSON
   echo "[{\"Config\": \"config.json\", \"RepoTags\": [\"$tag\"], \"Layers\": [\"layer.tar\"]}]" >"$work/manifest.json"

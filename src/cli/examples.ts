@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+
+/** By command. A test parses each of them. */
+export const EXAMPLES: Record<string, string[]> = {
+  '': ['demo', 'adopt statefulset/db', 'plan -f db.yaml', 'apply -f db.yaml --wait'],
+  plan: ['plan -f manifests/', 'plan -f db.yaml -o json'],
+  apply: ['apply -f manifests/ --wait', 'apply -f - -c upgrade --atomic'],
+  delete: ['delete configmap/old -c upgrade'],
+  revert: ['revert upgrade --wait'],
+  commit: ['commit upgrade'],
+  history: ['history', 'history upgrade'],
+  adopt: ['adopt statefulset/db --dry-run', 'adopt replicaset/web'],
+  disown: ['disown rollout/db'],
+  render: ['render -f cache.yaml --instance 1'],
+  status: ['status', 'status rollout/db --wait --timeout 30m', 'status changeset/upgrade -o json'],
+  pause: ['pause rollout/db'],
+  resume: ['resume rollout/db'],
+  restart: ['restart rollout/db'],
+  retry: ['retry rollout/db'],
+  approve: ['approve rollout/db', 'approve rollout/db --revision 3-5f2c81d0 --zone zone-b'],
+  operator: ['operator', 'operator -n databases --allow-exec'],
+  install: ['install --image registry.example/belay:1', 'install --crds-only'],
+  uninstall: ['uninstall'],
+  sandbox: ['sandbox -o json'],
+  completion: ['completion bash'],
+};
+
+export function addExamples(program: Command): void {
+  for (const command of [program, ...program.commands]) {
+    const examples = EXAMPLES[command === program ? '' : command.name()];
+    if (examples)
+      command.addHelpText(
+        'after',
+        ['', 'Examples:', ...examples.map((line) => `  ${program.name()} ${line}`)].join('\n'),
+      );
+  }
+}

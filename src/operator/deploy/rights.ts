@@ -1,0 +1,60 @@
+import { GROUP } from '../../api/group.ts';
+import { either, setting, when } from './template.ts';
+
+const READ = ['get', 'list', 'watch'];
+/** Server-side apply needs both `create` and `patch`. */
+const OWN = [...READ, 'create', 'patch', 'delete'];
+
+function rule(group: string, resources: string[], verbs: string[]): object {
+  return { apiGroups: [group], resources, verbs };
+}
+
+/** In the namespaces that the operator watches. */
+export const WORKLOAD_RIGHTS = [
+  rule(GROUP, ['statefulrollouts'], READ),
+  rule(GROUP, ['statefulrollouts/status'], ['update']),
+  rule('apps', ['statefulsets'], READ),
+  rule('', ['pods'], [...READ, 'patch', 'delete']),
+  rule('', ['pods/eviction'], ['create']),
+  rule('', ['configmaps'], READ),
+  // Each rollout that tracks config has a key.
+  rule('', ['secrets'], [...READ, 'create', 'delete']),
+  rule('', ['services'], ['get']),
+  rule('', ['events'], ['create', 'patch']),
+  rule('policy', ['poddisruptionbudgets'], [...READ, 'create', 'update', 'delete']),
+  // A WebSocket upgrade is a GET, and newer servers also want `create` for it.
+  ...when(setting('allowExec'), rule('', ['pods/exec'], ['get', 'create'])),
+  ...when(
+    either(setting('services'), setting('habitat')),
+    rule(GROUP, ['statefulrollouts'], OWN),
+    rule('apps', ['statefulsets'], OWN),
+    rule('apps', ['controllerrevisions'], [...READ, 'patch']),
+    rule('', ['configmaps'], OWN),
+    rule('', ['persistentvolumeclaims'], ['get', 'list', 'patch']),
+  ),
+  ...when(
+    setting('services'),
+    rule(GROUP, ['statefulservices'], READ),
+    rule(GROUP, ['statefulservices/status'], ['update']),
+    rule('', ['secrets', 'services'], OWN),
+  ),
+  ...when(
+    setting('habitat'),
+    rule('habitat.sh', ['habitats'], [...READ, 'patch']),
+    rule('habitat.sh', ['habitats/status'], ['update', 'patch']),
+  ),
+];
+
+/** In the operator's own namespace. */
+export const LEASE_RIGHTS = [rule('coordination.k8s.io', ['leases'], [...READ, 'create', 'update', 'patch'])];
+
+export const CLUSTER_RIGHTS = [
+  rule('', ['nodes'], READ),
+  ...when(setting('services'), rule('storage.k8s.io', ['storageclasses'], ['get'])),
+];
+
+/** For the job that runs after `helm uninstall`. */
+export const CLEANUP_RIGHTS = [
+  rule('policy', ['poddisruptionbudgets'], ['list', 'patch']),
+  rule(GROUP, ['statefulrollouts'], ['list']),
+];

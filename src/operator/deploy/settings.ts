@@ -1,0 +1,41 @@
+import * as z from 'zod';
+
+export const DEFAULT_NAMESPACE = 'belay-system';
+
+const anyObject = z.record(z.string(), z.unknown());
+
+/** How the operator is installed. These are the chart's values, and `belay install` sets them from its flags. */
+export const settingsSchema = z.strictObject({
+  image: z.string().default('').describe('The image that you built from the Dockerfile. Required.'),
+  replicas: z.int().min(0).default(2).describe('One works, and the others stand by.'),
+  namespaced: z.boolean().default(false).describe("Watch only the operator's own namespace, with rights only there."),
+  readNodes: z
+    .boolean()
+    .default(true)
+    .describe(
+      'Grant the cluster-wide right to read nodes and storage classes. Only a namespaced operator can do without.',
+    ),
+  services: z
+    .boolean()
+    .default(true)
+    .describe('Grant the rights that StatefulServices need: writing StatefulSets, Services and claims.'),
+  allowExec: z.boolean().default(false).describe('Let rollouts run commands in their pods.'),
+  habitat: z.boolean().default(false).describe('Reconcile Habitat objects too.'),
+  maxConcurrentRollouts: z
+    .int()
+    .min(0)
+    .default(0)
+    .describe('How many rollouts may be under way at once. 0 means any number.'),
+  crds: z.boolean().default(true).describe('Install and upgrade the CRDs. Uninstalling always keeps them.'),
+  resources: anyObject
+    .default({ requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: '512Mi' } })
+    .describe("For the operator's container."),
+  imagePullSecrets: z.array(anyObject).default([]).describe("For the operator's pods."),
+  nodeSelector: anyObject.default({}).describe("For the operator's pods."),
+  tolerations: z.array(anyObject).default([]).describe("For the operator's pods."),
+  podAnnotations: anyObject
+    .default({ 'prometheus.io/scrape': 'true', 'prometheus.io/port': '8080' })
+    .describe("For the operator's pods."),
+});
+
+export type Settings = z.output<typeof settingsSchema> & { namespace: string };
