@@ -1,6 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 
+// Left to itself, every abort would build an error and its stack trace, once for each request.
+const ENDED = new DOMException('This operation was aborted', 'AbortError');
+
 /** Resolves after the delay, or as soon as the signal aborts. */
 export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await delay(ms, undefined, { signal }).catch(() => undefined);
@@ -34,7 +37,7 @@ export async function scoped<T>(
   } finally {
     clearTimeout(timer);
     parent?.removeEventListener('abort', follow);
-    controller.abort();
+    controller.abort(ENDED);
   }
 }
 
