@@ -40,6 +40,8 @@ test.each([
   ['apiVersion: ../v1\nkind: Pod\nmetadata: {name: a}', 'apiVersion: "../v1" is not a valid value'],
   ['apiVersion: v1\nkind: Pod\nmetadata:\n  name: 7', 'in.yaml:4: Pod: metadata.name: this must be text'],
   ['apiVersion: v1\nkind: Pod\nmetadata:\n  generateName: a-', 'metadata.generateName: give a name'],
+  ['```yaml\nkind: Pod\n```', 'in.yaml:1: this is not valid YAML. Remove the lines of ```'],
+  ['apiVersion:\u00a0v1\nkind: Pod', 'in.yaml:1: this is not valid YAML. The line has a no-break space'],
   ['kind: Kustomization\nresources: []', 'kustomize build'],
   [`${HEAD}stringData:\n  a.b: 31337`, 'in.yaml:5: Secret/a: stringData[a.b]: this must be text'],
   [`${HEAD}data:\n  key: 31337!`, 'in.yaml:5: Secret/a: data[key]: this is not base64'],

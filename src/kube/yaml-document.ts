@@ -10,7 +10,7 @@ import {
   Parser,
   type YAMLMap,
 } from 'yaml';
-import type { Scalar as ScalarNode } from 'yaml';
+import type { Scalar as ScalarNode, YAMLError } from 'yaml';
 import { InputError } from './errors.ts';
 import { isMap as isRecord } from './field-set.ts';
 import { resolvePlain, type Scalar } from './yaml-scalars.ts';
@@ -49,9 +49,18 @@ export function syntaxTree(excerpt: Excerpt): ParsedNode | null {
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false });
   const [document, another] = composer.compose(tokens(excerpt), true, excerpt.text.length);
   const [error] = document?.errors ?? [];
-  if (error) throw faultAt(excerpt, error.pos[0], `this is not valid YAML. ${HINTS[error.code] ?? `(${error.code})`}`);
+  if (error) throw syntaxFault(excerpt, error);
   if (another?.contents) throw faultAt(excerpt, another.range[0], 'put --- on a line of its own before each document.');
   return document?.contents ?? null;
+}
+
+function syntaxFault(excerpt: Excerpt, { code, pos: [offset] }: YAMLError): InputError {
+  const line = excerpt.text.split('\n')[lineAt(excerpt, offset) - excerpt.line] ?? '';
+  // Both come with text that was copied from a web page.
+  let hint = HINTS[code] ?? `(${code})`;
+  if (line.includes('\u00a0')) hint = 'The line has a no-break space. Type an ordinary one.';
+  if (line.startsWith('```')) hint = 'Remove the lines of ``` around it.';
+  return faultAt(excerpt, offset, `this is not valid YAML. ${hint}`);
 }
 
 function* tokens(excerpt: Excerpt): Generator<CST.Token> {
