@@ -35,6 +35,7 @@ const run = z.object({
   zone: z.string().optional().describe('The zone in progress. Its afterZone hooks are due.'),
   zonePrepared: z.boolean().optional().describe('Whether its beforeZone hooks have succeeded.'),
   afterPodDue: names.optional().describe('Pods whose afterPod hooks are due.'),
+  calledOffAt: timestamp.optional().describe('When a wave was last called off after its beforePod hooks had begun.'),
   approvedZones: names.optional().describe('The zones approved for this revision.'),
   soak: z
     .object({

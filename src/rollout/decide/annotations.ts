@@ -1,7 +1,7 @@
-import { REVISION_LABEL } from '../../workload/pod.ts';
+import { isTerminating, REVISION_LABEL } from '../../workload/pod.ts';
 import { formatStamp } from '../config/stamp.ts';
 import type { Errand } from '../errand.ts';
-import { isAvailable, isOutdated, isUpdated, type Member } from '../members.ts';
+import { isAvailable, type Member } from '../members.ts';
 import { CONFIG_ANNOTATION, digest, RESTART_ANNOTATION, ZONE_ANNOTATION } from '../names.ts';
 import { isOnCurrentTemplate, stampFor } from '../outdated.ts';
 import { openRequests } from '../requests.ts';
@@ -21,7 +21,8 @@ export function annotatePods(snapshot: Snapshot, members: Member[]): Step | unde
 
   const pods = members.flatMap((member) => {
     const { pod, set, name } = member;
-    if (!pod || !(isUpdated(member) || isOutdated(member))) return [];
+    // A pod that is being scaled away or evicted may yet stay, and would then pass for one created since.
+    if (!pod || isTerminating(pod)) return [];
     const stamp = stampFor(snapshot, set, pod);
     const wanted = {
       [CONFIG_ANNOTATION]: stamp && formatStamp(stamp),

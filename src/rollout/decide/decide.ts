@@ -1,5 +1,5 @@
 import type { RolloutStatus } from '../../api/rollout-status.ts';
-import { availableAt, readinessChangedAt } from '../../workload/pod.ts';
+import { availableAt } from '../../workload/pod.ts';
 import { isAvailable, isDown, isOutdated, listMembers, type Member } from '../members.ts';
 import { troubles } from '../phrases.ts';
 import { openRequests } from '../requests.ts';
@@ -11,7 +11,7 @@ import { awaitWave, enforceTimeout, holdWhileHalted, holdWhilePaused, holdWhileS
 import { finishPods } from './hooks.ts';
 import { inspectPod } from './limits.ts';
 import { findObstacle, setsThatLeftPods } from './obstacles.ts';
-import { DOWN_GRACE_MS, replaceBroken, replaceDown, replaceSuspects } from './repair.ts';
+import { DOWN_GRACE_MS, graceEndsAt, replaceBroken, replaceDown, replaceSuspects } from './repair.ts';
 import { roll } from './roll.ts';
 import { endRun, followChanges, noteOutsideChanges, takeRequests } from './runs.ts';
 import type { Rule, Situation } from './situation.ts';
@@ -54,7 +54,7 @@ function chooseStep(snapshot: Snapshot, members: Member[], memory: Memory, now: 
   memory.sets = [...snapshot.sets.map(({ metadata }) => metadata.name), ...vanished].sort().map(recorded);
 
   const obstacle = findObstacle(snapshot);
-  if (obstacle) return budgetBehind(obstacle, snapshot, members, memory) ?? obstacle;
+  if (obstacle) return budgetBehind(obstacle, snapshot, members, memory) ?? withWakeUp(obstacle, members, memory, now);
   const annotation = annotatePods(snapshot, members);
   if (annotation) return annotation;
 
@@ -96,10 +96,10 @@ function awaitHealth(members: Member[]): Wait | undefined {
 /** Whatever holds a rollout up, it must not hold up drains. */
 function budgetBehind({ reason }: Wait, snapshot: Snapshot, members: Member[], memory: Memory): Step | undefined {
   const locked = memory.current?.wave !== undefined;
-  if (reason === 'StatefulSetChanging') return undefined;
+  if (reason === 'StatefulSetMissing') return unlockBudget(snapshot);
   const membersInDoubt =
-    reason === 'StatefulSetMissing' || reason === 'OverlappingSelectors' || reason === 'InvalidSpec';
-  if (membersInDoubt) return locked && reason !== 'StatefulSetMissing' ? undefined : unlockBudget(snapshot);
+    reason === 'StatefulSetChanging' || reason === 'OverlappingSelectors' || reason === 'InvalidSpec';
+  if (membersInDoubt) return locked ? undefined : unlockBudget(snapshot);
   return alignBudget(snapshot, members, locked);
 }
 
@@ -108,7 +108,7 @@ function withWakeUp(step: Wait, members: Member[], { current }: Memory, now: num
   const moments = members.flatMap((member) => {
     const { pod, set } = member;
     if (!pod) return [];
-    const graceEnds = isOutdated(member) && isDown(member) ? readinessChangedAt(pod) + DOWN_GRACE_MS : 0;
+    const graceEnds = isOutdated(member) && isDown(member) ? graceEndsAt(pod, current) : 0;
     return [availableAt(pod, set.spec.minReadySeconds) ?? graceEnds];
   });
   if (current?.wave?.kind === 'Repair') moments.push(Date.parse(current.wave.startedAt) + DOWN_GRACE_MS);

@@ -60,7 +60,8 @@ export function enforceTimeout({ run, spec, now, snapshot }: Situation, step: St
   const since = step.reason === 'UpdatingPods' ? run.wave?.startedAt : run.blockedSince;
   const timeoutMs = parseDuration(spec.waveTimeout);
   if (!since || timeoutMs === 0) return step;
-  const deadline = Math.max(Date.parse(since), Date.parse(run.retriedAt ?? since)) + timeoutMs;
+  // A correction inherits the wave that timed out, and must not halt on that wave's clock.
+  const deadline = Math.max(Date.parse(since), Date.parse(run.retriedAt ?? run.startedAt)) + timeoutMs;
   if (now < deadline) return { ...step, until: Math.min(step.until ?? Infinity, deadline) };
 
   const message = haltMessage(spec, step);

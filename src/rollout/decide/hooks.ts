@@ -23,7 +23,7 @@ export function runHook(situation: Situation, hook: HookName, pods: Member[]): S
 export const finishPods: Rule = (situation) => {
   const { run, members, interrupted, spec } = situation;
   const owed = members.filter(({ name }) => run.afterPodDue?.includes(name));
-  const taken = [...(run.restarted ?? []), ...(run.restartedEarlier ?? [])];
+  const taken = namesOf(run.wave?.pods ?? []);
   const wasSpared = (member: Member): boolean =>
     !taken.includes(member.name) && (isOutdated(member) || isUpdated(member));
   const stillWanted = namesOf(interrupted?.pods ?? []);

@@ -45,7 +45,10 @@ export function launch(situation: Situation, kind: Wave['kind'], pods: Member[])
 }
 
 function prepare(situation: Situation, wave: Wave, pods: Member[]): Step | undefined {
-  const { spec, run, interrupted } = situation;
+  const { snapshot, spec, run, interrupted } = situation;
+  // Tracking took the wave to be called off, and it is not after all.
+  const isResumed = interrupted?.pods.every(({ name }) => namesOf(pods).includes(name));
+  if (isResumed) run.calledOffAt = snapshot.rollout.status?.current?.calledOffAt;
   if (!spec.hooks?.beforePod?.length) return undefined;
   run.afterPodDue = including(run.afterPodDue, namesOf(pods));
   const done = interrupted?.prepared && wave.pods.every(({ uid }) => interrupted.pods.some((pod) => pod.uid === uid));

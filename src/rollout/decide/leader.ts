@@ -1,5 +1,5 @@
 import { formatSelector, matchesSelector } from '../../kube/selector.ts';
-import { isUpdated, type Member } from '../members.ts';
+import { isAvailable, isUpdated, type Member } from '../members.ts';
 import { lacksClaims } from '../outdated.ts';
 import { type Step, wait } from './decision.ts';
 import { availableMembers, errandId, failedWait, instant, requireSuccess, type Situation } from './situation.ts';
@@ -21,7 +21,8 @@ export function findLeaders(situation: Situation): Member[] | Step {
     : askForLeaders(situation);
   if (!Array.isArray(found)) return found;
   if (found.length > 0) {
-    run.leader = found[0]?.name;
+    // A pod that is down cannot take its own label off.
+    run.leader = (found.find(isAvailable) ?? found[0])?.name;
     return found;
   }
   const message = podSelector

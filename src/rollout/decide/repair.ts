@@ -1,3 +1,5 @@
+import type { Run } from '../../api/rollout-status.ts';
+import type { Pod } from '../../kube/types.ts';
 import { faultOf, readinessChangedAt } from '../../workload/pod.ts';
 import { isAvailable, isDown, isUpdated, type Member, namesOf } from '../members.ts';
 import { gatesErrand, getPermission, passGates } from './checks.ts';
@@ -8,6 +10,11 @@ import { awayMembers } from './wave-progress.ts';
 
 /** How long a pod must have been unready to count as down. A brief failure of every probe must not restart every pod. */
 export const DOWN_GRACE_MS = 30_000;
+
+/** A pod that a beforePod hook made unready gets the whole grace to come back once its wave is called off. */
+export function graceEndsAt(pod: Pod, run: Run | undefined): number {
+  return Math.max(readinessChangedAt(pod), run?.calledOffAt ? Date.parse(run.calledOffAt) : 0) + DOWN_GRACE_MS;
+}
 
 /** Replaces pods that an overtaken change broke. They serve nobody, so no gate, budget or approval protects them. */
 export const replaceBroken: Rule = (situation) => {
@@ -25,13 +32,14 @@ export const replaceBroken: Rule = (situation) => {
 
 /** Replaces other outdated pods that are down, before any healthy one, and one zone at a time. */
 export const replaceDown: Rule = (situation) => {
-  const { members, now } = situation;
+  const { members, run, now } = situation;
   const overdue = replaceable(members).filter(
     (member) =>
       isDown(member) &&
       member.pod !== undefined &&
-      now >= readinessChangedAt(member.pod) + DOWN_GRACE_MS &&
-      !isProtected(situation, member),
+      now >= graceEndsAt(member.pod, run) &&
+      !isProtected(situation, member) &&
+      (isWaveOutOfTheWay(situation) || holdsUpWave(situation, member)),
   );
   const [first] = overdue;
   if (!first || !isChangeTrusted(situation)) return undefined;
@@ -73,20 +81,33 @@ export const replaceSuspects: Rule = (situation) => {
   return Array.isArray(wave) ? launch(situation, 'Rollback', wave) : wave;
 };
 
-function isProtected({ members, run, spec, interrupted }: Situation, member: Member): boolean {
+/** If the change has cost the cluster its quorum, the old leader holds the last good state. */
+export function isKeptAsLeader({ spec, run }: Situation, { name }: Member): boolean {
+  return spec.leader?.handover !== undefined && run.underWay === true && name === run.leader;
+}
+
+function isProtected(situation: Situation, member: Member): boolean {
+  const { members, interrupted } = situation;
   const preparedByHook = interrupted?.kind !== 'Repair' && namesOf(interrupted?.pods ?? []).includes(member.name);
-  // If the change has cost the cluster its quorum, the old leader holds the last good state.
-  const oldLeader = spec.leader?.handover !== undefined && run.underWay === true && member.name === run.leader;
   const behindLowerOrdinal =
     isOrderedReady(member) &&
     members.some((other) => other.set === member.set && other.ordinal < member.ordinal && !isAvailable(other));
-  return preparedByHook || oldLeader || behindLowerOrdinal;
+  return preparedByHook || isKeptAsLeader(situation, member) || behindLowerOrdinal;
 }
 
 /** A pod that is down may yet recover on what it has, so it is not given a change that seems to break pods. */
-function isChangeTrusted({ members, run, now }: Situation): boolean {
+function isChangeTrusted({ members, run }: Situation): boolean {
   const sick = members.filter((member) => isUpdated(member) && isDown(member));
-  if (sick.some(({ pod }) => pod && faultOf(pod)) || (run.underWay && sick.length > 0)) return false;
+  return run.underWay ? sick.length === 0 : !sick.some(({ pod }) => pod && faultOf(pod));
+}
+
+/** An OrderedReady set recreates no pod of the wave while a lower ordinal is down, so waiting for the wave is futile. */
+function holdsUpWave({ members, run }: Situation, member: Member): boolean {
+  const isBehindIt = ({ pod, set, ordinal }: Member): boolean => !pod && set === member.set && ordinal > member.ordinal;
+  return isOrderedReady(member) && awayMembers(run, members).some(isBehindIt);
+}
+
+function isWaveOutOfTheWay({ members, run, now }: Situation): boolean {
   if (!run.wave) return true;
   // When all are down, none may turn ready until a quorum has the change, so a repair need not be back for the next.
   const recreated = awayMembers(run, members).every(isUpdated);

@@ -8,6 +8,7 @@ import { launch } from './launch.ts';
 import { findLeaders, handOver } from './leader.ts';
 import { admit, waitForPods } from './limits.ts';
 import { nextInLine } from './order.ts';
+import { isKeptAsLeader } from './repair.ts';
 import type { Situation } from './situation.ts';
 
 /** The ordinary course of a rollout, while no wave is out: the next wave of healthy pods, or the end. */
@@ -15,7 +16,9 @@ export function roll(situation: Situation): Step {
   const { members, spec, run } = situation;
   const outdated = members.filter(isOutdated);
   if (outdated.length === 0) return finish(situation);
-  if (!outdated.some(isAvailable) && !situation.interrupted) return waitForNextInLine(situation, outdated);
+  // An old leader that is down is kept only until another is seen to lead, so the search must go on.
+  const needsLeader = outdated.some((member) => isAvailable(member) || isKeptAsLeader(situation, member));
+  if (!needsLeader && !situation.interrupted) return waitForNextInLine(situation, outdated);
 
   const leaders = findLeaders(situation);
   if (!Array.isArray(leaders)) return leaders;

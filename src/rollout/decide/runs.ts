@@ -79,6 +79,7 @@ function inheritance(earlier: Run): Partial<Run> {
     zone,
     zonePrepared,
     afterPodDue,
+    calledOffAt: earlier.calledOffAt,
     leader,
     soak: soak?.zone === undefined ? undefined : soak,
     restartedEarlier: restartedEarlier.length > 0 ? restartedEarlier : undefined,

@@ -21,8 +21,10 @@ export function trackWave(run: Run, members: Member[], spec: RolloutSpec, now: n
   if (fresh.length > 0) {
     run.waves = Math.max(run.waves, wave.number);
     run.handoverAt = undefined;
+    run.blockedSince = undefined;
     run.restarted = including(run.restarted, fresh);
     if (wave.kind === 'Canary' || wave.kind === 'Regular') run.underWay = true;
+    if (wave.kind === 'Canary') run.soak = {};
     if (spec.hooks?.afterPod?.length) run.afterPodDue = including(run.afterPodDue, fresh);
   }
 
@@ -33,7 +35,9 @@ export function trackWave(run: Run, members: Member[], spec: RolloutSpec, now: n
     run.wave = undefined;
     if (taken.length > 0) noteReturn(run, wave, members);
   }
-  return untouched.length > 0 ? { ...wave, pods: untouched } : undefined;
+  if (untouched.length === 0) return undefined;
+  if (namesOf(untouched).some((name) => run.afterPodDue?.includes(name))) run.calledOffAt = instant(now);
+  return { ...wave, pods: untouched };
 }
 
 /** The wave's members that are not back. One that has been scaled away is not waited for. */
@@ -47,8 +51,8 @@ export function including(list: string[] | undefined, names: string[]): string[]
 }
 
 function noteReturn(run: Run, wave: Wave, members: Member[]): void {
-  if (wave.kind === 'Canary' && run.underWay) run.soak = {};
-  if (wave.kind === 'Repair' || wave.kind === 'Rollback') run.soak = { zone: wave.zone };
+  // A soak that was due starts again. Moved to the repaired zone, it would be skipped if that zone is the next.
+  if (wave.kind === 'Repair' || wave.kind === 'Rollback') run.soak = { zone: (run.soak ?? wave).zone };
   // With nothing left to restart, a late last wave leaves nothing for a person to decide.
   if (!members.some(isOutdated)) run.halt = undefined;
 }
