@@ -7,6 +7,8 @@ image_file() { echo "$DIR/images/${1//[\/:]/_}.tar"; }
 build_listed_images() {
   local tag programs
   image_command='["sleep", "2147483647"]' build_image lab.invalid/pause:1
+  LAB_IMAGE_CONFIG='"Entrypoint": ["sh", "-c", "echo \"$@\" >/tmp/args; trap exit TERM; sleep 2147483647 & wait", "sh"]' \
+    build_image lab.invalid/any-args:1
   listed_images | while read -r tag _ programs; do build_image "$tag" $programs; done
 }
 
