@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import packageJson from '../../package.json' with { type: 'json' };
 import { crdManifests } from '../../src/api/install.ts';
+import { habitatCrd } from '../../src/compat/habitat/resource.ts';
 import { toYaml } from '../../src/kube/yaml.ts';
 import { CLEANUP_TEMPLATE, OPERATOR_TEMPLATE, USER_ID } from '../../src/operator/deploy/manifests.ts';
 import { settingsSchema } from '../../src/operator/deploy/settings.ts';
@@ -25,8 +26,17 @@ export function chartFiles(): Record<string, string> {
     'Chart.yaml': toYaml({ apiVersion: 'v2', name: 'belay', description, version, appVersion: version }),
     'values.yaml': `\n${values.join('\n')}`,
     'files/crds.yaml': kept(crdManifests()),
+    'files/habitat-crd.yaml': kept([habitatCrd()]),
     // Helm never upgrades what is in crds/.
-    'templates/crds.yaml': ['{{- if .Values.crds }}', '{{ .Files.Get "files/crds.yaml" }}', '{{- end }}\n'].join('\n'),
+    'templates/crds.yaml': [
+      '{{- if .Values.crds }}',
+      '{{ .Files.Get "files/crds.yaml" }}',
+      '{{- end }}',
+      '{{- if and .Values.crds .Values.habitat }}',
+      '---',
+      '{{ .Files.Get "files/habitat-crd.yaml" }}',
+      '{{- end }}\n',
+    ].join('\n'),
     'templates/operator.yaml': `{{- $_ := required "Set image to the one that you built from the Dockerfile." .Values.image }}\n${toHelmTemplate(OPERATOR_TEMPLATE)}`,
     'templates/cleanup.yaml': toHelmTemplate(CLEANUP_TEMPLATE),
   };

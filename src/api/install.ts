@@ -21,10 +21,10 @@ export function crdManifests(): Manifest[] {
   return DEFINITIONS.map(toCrd);
 }
 
-/** Creates or updates Belay's CRDs, and returns their names once the cluster serves them. */
-export function installCrds(client: KubeClient): Promise<string[]> {
+/** Creates or updates CRDs, by default Belay's, and returns their names once the cluster serves them. */
+export function installCrds(client: KubeClient, manifests = crdManifests()): Promise<string[]> {
   return Promise.all(
-    crdManifests().map(async (manifest) => {
+    manifests.map(async (manifest) => {
       const options = { fieldManager: FIELD_MANAGER, force: true };
       const { metadata } = await client.apply(CustomResourceDefinitions, manifest, options);
       await waitFor(client, CustomResourceDefinitions, metadata, isServed);

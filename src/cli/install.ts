@@ -12,14 +12,14 @@ export async function install(context: Context, flags: InstallFlags): Promise<vo
   const { terminal } = context;
   const settings = flags.crdsOnly ? undefined : settingsOf(flags);
   const crds = flags.crds ? crdManifests() : [];
+  if (flags.crds && flags.habitat) crds.push((await import('../compat/habitat/resource.ts')).habitatCrd());
   if (flags.dryRun) {
     const manifests = [...crds, ...(settings ? [namespaceManifest(settings), ...operatorManifests(settings)] : [])];
     terminal.print(manifests.map(toYaml).join('---\n').trimEnd());
     return;
   }
   const { client } = connect(context, flags);
-  for (const name of flags.crds ? await installCrds(client) : [])
-    terminal.print(`CustomResourceDefinition/${name} installed`);
+  for (const name of await installCrds(client, crds)) terminal.print(`CustomResourceDefinition/${name} installed`);
   if (!settings) return;
   terminal.print(...(await installOperator(client, settings)));
   terminal.print('', `To see it start: kubectl -n ${settings.namespace} rollout status deployment/belay`);

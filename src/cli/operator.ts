@@ -11,6 +11,9 @@ interface OperatorFlags extends ClusterFlags {
   maxConcurrentRollouts?: number;
   reach?: Reach;
   logLevel: string;
+  habitat?: boolean;
+  habitatCopyImage?: string;
+  assumeCrdRegistered?: boolean;
   listen?: string;
 }
 
@@ -35,6 +38,9 @@ export async function operator(context: Context, flags: OperatorFlags): Promise<
       namespace: flags.namespace,
       leaderElect: flags.leaderElect,
       maxConcurrentRollouts: flags.maxConcurrentRollouts,
+      habitat: flags.habitat
+        ? { copyImage: flags.habitatCopyImage, assumeCrdRegistered: flags.assumeCrdRegistered }
+        : undefined,
       allowExec: flags.allowExec ?? false,
       reach: flags.reach ?? (inCluster ? 'direct' : 'api-server'),
     });

@@ -25,6 +25,13 @@ export function addRolloutCommands(program: Command, context: Context): void {
     .addOption(
       new Option('--log-level <level>', 'how much to log').choices(['debug', 'info', 'warn', 'error']).default('info'),
     )
+    .addOption(new Option('--verbose', 'the same as --log-level debug').implies({ logLevel: 'debug' }))
+    .option('--habitat', 'stand in for the Habitat operator too')
+    .option(
+      '--habitat-copy-image <image>',
+      "the image, with sh and cp, that copies a Habitat's files (default: busybox)",
+    )
+    .option('--assume-crd-registered', 'with --habitat, never create or upgrade the Habitat CRD')
     .action(lazily(context, async () => (await import('./operator.ts')).operator));
 
   program

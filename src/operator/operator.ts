@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
+import type { HabitatOptions } from '../compat/habitat/controller.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
 import { type LeaseOptions, withLease } from '../kube/lease.ts';
@@ -10,6 +11,8 @@ import { operatorLease } from './presence.ts';
 
 export interface OperatorOptions extends RolloutControllerOptions {
   leaderElect: boolean;
+  /** Given, Habitat objects are handled too. */
+  habitat?: HabitatOptions;
   /** Called once the caches are full, on a standby too. */
   onSynced?: (controller: RolloutController) => void;
   /** Called when work begins. */
@@ -41,12 +44,16 @@ export async function runOperator(client: KubeClient, options: OperatorOptions):
     await controller.start(signal);
     const services = new ServiceController(scopedClient, controller.caches, options, signal);
     await services.start();
+    const compat = options.habitat && (await import('../compat/habitat/controller.ts'));
+    const habitats =
+      compat && new compat.HabitatController(scopedClient, controller.caches, { ...options, ...options.habitat });
+    await habitats?.start(signal);
     options.onSynced?.(controller);
     const work = async (leading: AbortSignal): Promise<void> => {
       void untilAborted(leading).then(() => stop(leading.reason));
       log.info({ namespace: namespace ?? '(all)', reach }, 'operator ready');
       options.onReady?.();
-      await Promise.all([controller.run(signal), services.run()]);
+      await Promise.all([controller.run(signal), services.run(), habitats?.run(signal)]);
     };
     if (options.leaderElect) await withLease(scopedClient, lease, work);
     else await Promise.all([work(signal), announce(scopedClient, lease, signal)]);

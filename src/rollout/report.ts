@@ -18,7 +18,10 @@ import type { Snapshot } from './snapshot.ts';
 const MAX_LISTED_MEMBERS = 300;
 
 /** The part of a status that says what is happening. */
-type Summary = Pick<RolloutStatus, keyof Headline | 'formatVersion' | 'observedGeneration' | 'conditions' | 'since'>;
+export type Summary = Pick<
+  RolloutStatus,
+  keyof Headline | 'formatVersion' | 'observedGeneration' | 'conditions' | 'since'
+>;
 
 export interface Headline {
   phase: Phase;

@@ -2,3 +2,7 @@
 {{- if .Values.crds }}
 {{ .Files.Get "files/crds.yaml" }}
 {{- end }}
+{{- if and .Values.crds .Values.habitat }}
+---
+{{ .Files.Get "files/habitat-crd.yaml" }}
+{{- end }}

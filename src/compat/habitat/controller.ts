@@ -1,0 +1,153 @@
+import { installCrds } from '../../api/install.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { ExplainedError, isConflict, messageOf, tolerating } from '../../kube/errors.ts';
+import { EventRecorder } from '../../kube/events.ts';
+import { keyOf, refOfKey } from '../../kube/objects.ts';
+import { type Outcome, WorkQueue } from '../../kube/queue.ts';
+import { Reflector } from '../../kube/reflector.ts';
+import { ConfigMaps, Pods } from '../../kube/resources.ts';
+import { formatSelector } from '../../kube/selector.ts';
+import type { ConfigMap, KubeObject, Pod } from '../../kube/types.ts';
+import { only } from '../../kube/wait.ts';
+import type { Caches } from '../../rollout/caches.ts';
+import type { RolloutControllerOptions } from '../../rollout/controller.ts';
+import { trimPod } from '../../rollout/trim.ts';
+import { isPeerFile, peerFilePatch } from './peers.ts';
+import { DEFAULT_COPY_IMAGE } from './pod-template.ts';
+import { type Environment, reconcileHabitat } from './reconcile.ts';
+import { HABITAT_LABELS, type Habitat, Habitats, habitatCrd, isHandled, NAME_LABEL, PEER_FILE } from './resource.ts';
+import { parseSpec, secretsOf } from './spec.ts';
+
+export interface HabitatOptions {
+  /** The image that copies a files Secret. It needs `sh` and `cp`. */
+  copyImage?: string;
+  /** Never write the CRD. */
+  assumeCrdRegistered?: boolean;
+}
+
+const AFTER_CONFLICT_MS = 100;
+
+/** Turns watch events into reconciles of Habitats, and of each namespace's peer file. */
+export class HabitatController {
+  readonly #environment: Environment;
+  readonly #options: RolloutControllerOptions & HabitatOptions;
+  readonly #habitats: Reflector<Habitat>;
+  readonly #pods: Reflector<Pod>;
+  readonly #peerFiles: Reflector<ConfigMap>;
+  readonly #queue: WorkQueue;
+  /** By namespace. */
+  readonly #peerQueue: WorkQueue;
+
+  constructor(client: KubeClient, caches: Caches, options: RolloutControllerOptions & HabitatOptions) {
+    const { namespace, log, watchSeconds, copyImage = DEFAULT_COPY_IMAGE } = options;
+    this.#options = options;
+    this.#environment = { client, copyImage, events: new EventRecorder(client, 'belay', log) };
+    const watching = { namespace, log, watchSeconds };
+    const labelSelector = formatSelector({ matchLabels: HABITAT_LABELS });
+    this.#habitats = new Reflector(client, Habitats, watching);
+    this.#pods = new Reflector(client, Pods, { ...watching, labelSelector, trim: trimPod });
+    this.#peerFiles = new Reflector(client, ConfigMaps, { ...watching, ...only({ namespace, name: PEER_FILE }) });
+    this.#queue = new WorkQueue({
+      work: (key) => this.#reconcile(key),
+      onFailure: (key, error) => log.error({ habitat: key, error: messageOf(error) }, 'reconcile failed'),
+    });
+    this.#peerQueue = new WorkQueue({
+      work: (key) => this.#updatePeerFile(key),
+      onFailure: (key, error) => log.error({ namespace: key, error: messageOf(error) }, 'peer file not updated'),
+    });
+    this.#listen(caches);
+  }
+
+  /** Fills the caches. Nothing but a missing CRD is written before `run`. */
+  async start(signal: AbortSignal): Promise<void> {
+    await this.#ensureCrd();
+    await Promise.all([this.#habitats, this.#pods, this.#peerFiles].map((reflector) => reflector.start(signal)));
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    await Promise.all([this.#queue.run(signal), this.#peerQueue.run(signal)]);
+    await this.#environment.events.flush();
+  }
+
+  /** The Habitat operator's own CRD has no status subresource. Asking what is served takes no right on CRDs. */
+  async #ensureCrd(): Promise<void> {
+    const { client } = this.#environment;
+    const path = `/apis/${Habitats.apiVersion}`;
+    const served = await tolerating([404], client.request<{ resources?: { name: string }[] }>({ method: 'GET', path }));
+    if (served?.resources?.some(({ name }) => name === `${Habitats.plural}/status`)) return;
+    if (!this.#options.assumeCrdRegistered && (await tolerating([403], installCrds(client, [habitatCrd()])))) return;
+    throw new ExplainedError(
+      `The Habitat CRD ${served ? 'has no status' : 'is not installed'}. Run: belay install --crds-only --habitat`,
+    );
+  }
+
+  async #reconcile(key: string): Promise<Outcome> {
+    try {
+      return await reconcileHabitat(this.#environment, refOfKey(key));
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+      return { kind: 'Again', afterMs: AFTER_CONFLICT_MS };
+    }
+  }
+
+  async #updatePeerFile(namespace: string): Promise<Outcome> {
+    const { client, events } = this.#environment;
+    const file = this.#peerFiles.get({ namespace, name: PEER_FILE });
+    const [habitats, pods] = [this.#habitats.list(namespace).filter(isHandled), this.#pods.list(namespace)];
+    const [first] = habitats;
+    const patch = first && file && isPeerFile(file) && peerFilePatch(file, habitats, pods);
+    // After a conflict, the watch brings the newer file and with it another turn.
+    if (!patch || !(await tolerating([404, 409], client.patch(ConfigMaps, file.metadata, patch))))
+      return { kind: 'Done' };
+    const address = patch.data[PEER_FILE];
+    if (address !== file.data?.[PEER_FILE]) {
+      const peer = pods.find(({ status }) => status?.podIP === address);
+      const subject = habitats.find(({ metadata }) => metadata.name === peer?.metadata.labels?.[NAME_LABEL]) ?? first;
+      const message = address ? `The peer is now ${address}.` : 'No pod is ready to be the peer.';
+      events.record(Habitats, subject, { type: 'Normal', reason: 'ConfigMapUpdated', message });
+    }
+    return { kind: 'Done' };
+  }
+
+  #listen({ sets, rollouts, config }: Caches): void {
+    const on = <T extends KubeObject>(source: Reflector<T>, handle: (namespace: string, name: string) => void): void =>
+      source.onChange((current, previous) => {
+        const { namespace = '', name = '' } = (current ?? previous)?.metadata ?? {};
+        handle(namespace, name);
+      });
+    const enqueueNamesake = (namespace: string, name: string): void => {
+      const habitat = this.#habitats.get({ namespace, name });
+      if (habitat && isHandled(habitat)) this.#queue.add(keyOf(habitat.metadata));
+    };
+    const enqueueWhere = (namespace: string, isConcerned: (habitat: Habitat) => boolean): void => {
+      for (const { metadata } of this.#habitats.list(namespace).filter(isConcerned))
+        enqueueNamesake(namespace, metadata.name);
+    };
+
+    this.#habitats.onChange((current, previous) => {
+      if (
+        !current ||
+        current.customVersion === 'v1beta2' ||
+        current.metadata.generation === previous?.metadata.generation
+      )
+        return;
+      this.#options.log.warn({ habitat: keyOf(current.metadata) }, 'ignored, because customVersion is not v1beta2');
+    });
+    on(this.#habitats, enqueueNamesake);
+    on(sets, enqueueNamesake);
+    on(rollouts, enqueueNamesake);
+    on(config.Secret, (namespace, name) => enqueueWhere(namespace, (habitat) => usesSecret(habitat, name)));
+    this.#peerFiles.onChange((current, previous) => {
+      const isStillOurs = current && previous && isPeerFile(current) && isPeerFile(previous);
+      if (!isStillOurs) enqueueWhere((current ?? previous)?.metadata.namespace ?? '', () => true);
+    });
+    on(this.#habitats, (namespace) => this.#peerQueue.add(namespace));
+    on(this.#pods, (namespace) => this.#peerQueue.add(namespace));
+    on(this.#peerFiles, (namespace) => this.#peerQueue.add(namespace));
+  }
+}
+
+function usesSecret(habitat: Habitat, name: string): boolean {
+  const { spec } = parseSpec(habitat);
+  return spec !== undefined && secretsOf(spec).some((secret) => secret.name === name);
+}

@@ -1,0 +1,173 @@
+import { StatefulRollouts } from '../../api/rollout.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { isSameJson } from '../../kube/content.ts';
+import { hasCode, tolerating } from '../../kube/errors.ts';
+import type { EventRecorder } from '../../kube/events.ts';
+import { inParallel } from '../../kube/parallel.ts';
+import { isLarger } from '../../kube/quantity.ts';
+import type { Outcome } from '../../kube/queue.ts';
+import { ConfigMaps, Secrets, StatefulSets } from '../../kube/resources.ts';
+import type { ObjectRef, StatefulSet } from '../../kube/types.ts';
+import { viewRollouts } from '../../rollout/follow.ts';
+import { type Headline, withHeadline } from '../../rollout/report.ts';
+import { Claims, canGrow, claimsToGrow, type Growth, growClaim } from '../../workload/claims.ts';
+import { appliedRecord, isAsApplied, writeRollout, writeStatefulSet } from './children.ts';
+import { type Children, expand } from './expand.ts';
+import { claimOn, missingSecret, nameClash, type Observation, stalled } from './obstacles.ts';
+import { storageEdit, storageRefused, templateSize } from './obstacles.ts';
+import { newPeerFile } from './peers.ts';
+import { headlineOf, warningFor } from './report.ts';
+import { HABITAT_STATUS_VERSION, type HabitatStatus, Habitats, isHandled, PEER_FILE } from './resource.ts';
+import { type HabitatSpec, parseSpec } from './spec.ts';
+
+export interface Environment {
+  client: KubeClient;
+  events: EventRecorder;
+  copyImage: string;
+}
+
+/** No watch tells when a quota, a policy or a StorageClass has changed. */
+const RETRY_REFUSED_MS = 60_000;
+
+/** The API server would not take a write. */
+class Refusal extends Error {
+  readonly headline: Headline;
+
+  constructor(headline: Headline) {
+    super(headline.message);
+    this.headline = headline;
+  }
+}
+
+export async function reconcileHabitat(environment: Environment, ref: ObjectRef): Promise<Outcome> {
+  const { client } = environment;
+  const habitat = await client.get(Habitats, ref);
+  if (!habitat || !isHandled(habitat)) return { kind: 'Done' };
+  if ((habitat.status?.formatVersion ?? 0) > HABITAT_STATUS_VERSION) return { kind: 'Done' };
+  const [statefulSet, rollout, peerFile] = await Promise.all([
+    client.get(StatefulSets, ref),
+    client.get(StatefulRollouts, ref),
+    client.get(ConfigMaps, { namespace: ref.namespace, name: PEER_FILE }),
+  ]);
+  return new Pass(environment, { habitat, statefulSet, rollout, peerFile }).run();
+}
+
+/** One reconcile. It restarts nothing: that is the rollout's work. */
+class Pass {
+  readonly #environment: Environment;
+  readonly #client: KubeClient;
+  /** Kept in step with this pass's own writes. */
+  readonly #seen: Observation;
+  readonly #progress: HabitatStatus;
+
+  constructor(environment: Environment, seen: Observation) {
+    this.#environment = environment;
+    this.#client = environment.client;
+    this.#seen = seen;
+    const { statefulSet, rollout } = seen.habitat.status ?? {};
+    this.#progress = { state: 'Created', statefulSet, rollout };
+  }
+
+  async run(): Promise<Outcome> {
+    try {
+      await this.#report(await this.#converge());
+      return { kind: 'Done' };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      await this.#report(error.headline);
+      return { kind: 'Again', afterMs: RETRY_REFUSED_MS };
+    }
+  }
+
+  async #converge(): Promise<Headline> {
+    const { habitat, statefulSet } = this.#seen;
+    // Pods that exist need the file whatever has become of the spec.
+    if (statefulSet && claimOn(statefulSet, habitat) === 'Own') await this.#ensurePeerFile();
+    const { spec, problem } = parseSpec(habitat);
+    if (!spec) return stalled('ValidationFailed', problem, 'Correct the Habitat.');
+    const obstacle =
+      nameClash(this.#seen) ??
+      (statefulSet && storageEdit(spec, statefulSet)) ??
+      (await missingSecret(spec, (name) => this.#keysOf(name)));
+    if (obstacle) return obstacle;
+
+    await this.#write(spec, expand(habitat, spec, this.#environment.copyImage));
+    this.#progress.state = 'Processed';
+    const [view] = await viewRollouts(this.#client, this.#seen.rollout ? [this.#seen.rollout] : []);
+    return headlineOf(spec, view);
+  }
+
+  /** Dry runs come first, so that a spec which the server refuses leaves nothing half done. */
+  async #write(spec: HabitatSpec, wanted: Children): Promise<void> {
+    const live = this.#seen.statefulSet;
+    const isSetDue = !isAsApplied(wanted.statefulSet, live, this.#progress.statefulSet);
+    if (isSetDue) await this.#writeSet(wanted, { dryRun: true });
+    const growth = live ? await this.#growth(spec, wanted, live) : [];
+    await this.#ensurePeerFile();
+    // A new template must find the rollout's limits in force. A new rollout must find a set, or it reports trouble.
+    if (live) await this.#writeRollout(wanted);
+    if (isSetDue) {
+      this.#progress.statefulSet = appliedRecord(wanted.statefulSet, await this.#writeSet(wanted, { dryRun: false }));
+      if (!live) this.#note('StatefulSetCreated', `Created StatefulSet ${wanted.statefulSet.metadata.name}.`);
+    }
+    if (!live) await this.#writeRollout(wanted);
+    await inParallel(growth, (one) => growClaim(this.#client, one));
+  }
+
+  #writeSet({ statefulSet }: Children, options: { dryRun: boolean }): Promise<StatefulSet> {
+    const live = this.#seen.statefulSet;
+    const reason = live ? 'StatefulSetUpdateFailed' : 'StatefulSetCreationFailed';
+    return refusable(writeStatefulSet(this.#client, statefulSet, live, options), (why) => stalled(reason, `${why}.`));
+  }
+
+  async #writeRollout({ rollout }: Children): Promise<void> {
+    if (isAsApplied(rollout, this.#seen.rollout, this.#progress.rollout)) return;
+    const written = writeRollout(this.#client, rollout, this.#seen.rollout);
+    this.#seen.rollout = await refusable(written, (why) => stalled('RolloutRefused', `${why}.`));
+    this.#progress.rollout = appliedRecord(rollout, this.#seen.rollout);
+  }
+
+  /** The template keeps its first size, so the claims of later pods also grow here, once they have a volume. */
+  async #growth({ persistentStorage }: HabitatSpec, wanted: Children, live: StatefulSet): Promise<Growth[]> {
+    if (!isLarger(persistentStorage?.size, templateSize(live))) return [];
+    const claims = await this.#client.list(Claims, { namespace: live.metadata.namespace });
+    const growth = claimsToGrow(wanted.statefulSet as unknown as StatefulSet, claims.filter(canGrow));
+    const tried = inParallel(growth, (one) => growClaim(this.#client, one, { dryRun: true }));
+    await refusable(tried, (why) => storageRefused(live, `.size cannot grow: ${why}`));
+    return growth;
+  }
+
+  async #ensurePeerFile(): Promise<void> {
+    if (this.#seen.peerFile) return;
+    const created = tolerating([409], this.#client.create(ConfigMaps, newPeerFile(this.#seen.habitat)));
+    this.#seen.peerFile = await refusable(created, (why) => stalled('ConfigMapCreationFailed', `${why}.`));
+    if (this.#seen.peerFile) this.#note('ConfigMapCreated', `Created ConfigMap ${PEER_FILE}.`);
+  }
+
+  async #keysOf(name: string): Promise<string[] | undefined> {
+    const secret = await this.#client.get(Secrets, { namespace: this.#seen.habitat.metadata.namespace, name });
+    return secret && Object.keys(secret.data ?? {});
+  }
+
+  async #report(headline: Headline): Promise<void> {
+    const { habitat } = this.#seen;
+    const summary = withHeadline(habitat, headline, this.#client.transport.now());
+    const status = { ...summary, ...this.#progress, formatVersion: HABITAT_STATUS_VERSION };
+    if (isSameJson(status, habitat.status)) return;
+    await this.#client.update(Habitats, { ...habitat, status }, { subresource: 'status' });
+    const warning = warningFor(habitat.status, status);
+    if (warning) this.#environment.events.record(Habitats, habitat, warning);
+  }
+
+  #note(reason: string, message: string): void {
+    this.#environment.events.record(Habitats, this.#seen.habitat, { type: 'Normal', reason, message });
+  }
+}
+
+async function refusable<T>(write: Promise<T>, explain: (why: string) => Headline): Promise<T> {
+  try {
+    return await write;
+  } catch (error) {
+    throw hasCode(error, 400, 403, 413, 422) ? new Refusal(explain(error.message.slice(0, 800))) : error;
+  }
+}

@@ -1,0 +1,26 @@
+import type { EventNote } from '../../kube/events.ts';
+import type { RolloutView } from '../../rollout/follow.ts';
+import type { Headline } from '../../rollout/report.ts';
+import { SMALLEST_QUORUM } from './expand.ts';
+import type { HabitatStatus } from './resource.ts';
+import type { HabitatSpec } from './spec.ts';
+
+/** Once its objects are written, a Habitat is as its rollout is. */
+export function headlineOf({ count = 0, service }: HabitatSpec, view: RolloutView | undefined): Headline {
+  const { phase, reason = '', message = '', remedy } = view?.rollout.status ?? {};
+  if (!phase || view?.unseenChange) return { phase: 'Progressing', reason: 'Reconciling', message: 'Taking stock.' };
+  const lacksQuorum = service.topology === 'leader' && count > 0 && count < SMALLEST_QUORUM;
+  const caveat = lacksQuorum ? ` Leader topology needs a count of ${SMALLEST_QUORUM} to elect a leader.` : '';
+  return { phase, reason, message: message + caveat, remedy };
+}
+
+/** Deriving it from status keeps it from repeating. The rollout records its own troubles. */
+export function warningFor(before: HabitatStatus | undefined, after: HabitatStatus): EventNote | undefined {
+  const { state, phase, reason = '', message, remedy } = after;
+  if (state === 'Processed' || phase !== 'Stalled' || message === before?.message) return undefined;
+  return {
+    type: 'Warning',
+    reason: reason === 'SecretMissing' ? 'ValidationFailed' : reason,
+    message: [message, remedy].join(' ').trim(),
+  };
+}
