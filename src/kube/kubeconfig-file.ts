@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { InputError, messageOf } from './errors.ts';
 import { decodeText } from './text.ts';
 import { parseYaml } from './yaml.ts';
@@ -69,7 +70,7 @@ export function readKubeconfigFile(file: string): KubeconfigFile {
   const parsed = fileSchema.safeParse(parseYaml(decodeText(bytes, file), file) ?? {});
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
-    const field = z.core.toDotPath(issue?.path ?? []) || 'the top level';
+    const field = toDotPath(issue?.path ?? []) || 'the top level';
     throw new InputError(`${file}: ${field}: ${issue?.message}. Correct it, or pass another file with --kubeconfig.`);
   }
   const absolute = (relative: string | undefined): string | undefined =>

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { type RolloutSpec, rolloutSpec } from '../api/rollout-spec.ts';
 import type { StatefulRollout } from '../api/rollout.ts';
 import { InputError } from '../kube/errors.ts';
@@ -59,7 +59,7 @@ function parseSpec(rollout: StatefulRollout): RolloutSpec {
   const parsed = rolloutSpec.safeParse(rollout.spec);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
-  throw new InputError(`${z.core.toDotPath(['spec', ...(issue?.path ?? [])])}: ${issue?.message}.`);
+  throw new InputError(`${toDotPath(['spec', ...(issue?.path ?? [])])}: ${issue?.message}.`);
 }
 
 async function findNodeZones(reader: Reader, { zones }: RolloutSpec, pods: Pod[]): Promise<Map<string, string>> {

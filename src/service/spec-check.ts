@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { dataKey } from '../api/fields.ts';
 import { type ServiceSpec, serviceSpec } from '../api/service-spec.ts';
 import { SERVICE_NAME, SERVICE_NAME_RULE, type StatefulService } from '../api/service.ts';
@@ -76,8 +76,7 @@ export function checkSpec({ metadata, spec: given }: StatefulService): ServiceSp
   if (!SERVICE_NAME.test(metadata.name)) return invalid(`metadata.name: ${SERVICE_NAME_RULE}`);
   if (isDeeperThan(MAX_DEPTH, given)) return invalid(`spec is nested more than ${MAX_DEPTH} levels deep`);
   const { data: spec, error } = serviceSpec.safeParse(withoutNullFields(given));
-  if (!spec)
-    return invalid(`${z.core.toDotPath(['spec', ...(error?.issues[0]?.path ?? [])])}: ${error?.issues[0]?.message}`);
+  if (!spec) return invalid(`${toDotPath(['spec', ...(error?.issues[0]?.path ?? [])])}: ${error?.issues[0]?.message}`);
   const unknown = unknownField(given, spec, 'spec');
   if (unknown) return invalid(`${unknown} is not a field of a StatefulService`);
   for (const check of [names, exported, files, volumes, podTemplate]) {

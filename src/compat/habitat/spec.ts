@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { objectName } from '../../api/fields.ts';
 import { dig } from '../../kube/field-set.ts';
 import { isLarger } from '../../kube/quantity.ts';
@@ -70,7 +71,7 @@ export function parseSpec({ metadata, spec }: Habitat): ParsedSpec {
   if (data) return { spec: data };
   const problems = (error?.issues ?? [])
     .slice(0, MAX_PROBLEMS_SHOWN)
-    .map(({ path, message }) => `${z.core.toDotPath(['spec', 'v1beta2', ...path])} ${message}`);
+    .map(({ path, message }) => `${toDotPath(['spec', 'v1beta2', ...path])} ${message}`);
   return { problem: `${problems.join('; ')}.` };
 }
 
