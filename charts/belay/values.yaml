@@ -9,7 +9,7 @@ replicas: 2
 # Watch only the operator's own namespace, with rights only there.
 namespaced: false
 
-# Grant the cluster-wide right to read nodes and storage classes. Only a namespaced operator can do without.
+# Grant the cluster-wide right to read nodes. Only a namespaced operator can do without.
 readNodes: true
 
 # Grant the rights that StatefulServices need: writing StatefulSets, Services and claims.

@@ -274,11 +274,6 @@ rules:
   - apiGroups: [""]
     resources: ["nodes"]
     verbs: ["get","list","watch"]
-  {{- if .Values.services }}
-  - apiGroups: ["storage.k8s.io"]
-    resources: ["storageclasses"]
-    verbs: ["get"]
-  {{- end }}
 {{- end }}
 {{- if (or .Values.readNodes (not .Values.namespaced)) }}
 ---

@@ -48,10 +48,7 @@ export const WORKLOAD_RIGHTS = [
 /** In the operator's own namespace. */
 export const LEASE_RIGHTS = [rule('coordination.k8s.io', ['leases'], [...READ, 'create', 'update', 'patch'])];
 
-export const CLUSTER_RIGHTS = [
-  rule('', ['nodes'], READ),
-  ...when(setting('services'), rule('storage.k8s.io', ['storageclasses'], ['get'])),
-];
+export const CLUSTER_RIGHTS = [rule('', ['nodes'], READ)];
 
 /** For the job that runs after `helm uninstall`. */
 export const CLEANUP_RIGHTS = [

@@ -12,9 +12,7 @@ export const settingsSchema = z.strictObject({
   readNodes: z
     .boolean()
     .default(true)
-    .describe(
-      'Grant the cluster-wide right to read nodes and storage classes. Only a namespaced operator can do without.',
-    ),
+    .describe('Grant the cluster-wide right to read nodes. Only a namespaced operator can do without.'),
   services: z
     .boolean()
     .default(true)
