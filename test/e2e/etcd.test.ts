@@ -1,57 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { expect } from 'vitest';
 import { ConfigMaps, StatefulSets } from '../../src/kube/resources.ts';
-import { pause, scoped } from '../../src/kube/time.ts';
-import { apply, client, eventually } from '../support/cluster.ts';
+import { apply } from '../support/cluster.ts';
+import { useEtcd } from '../support/etcd.ts';
 import { test } from '../support/stage.ts';
 import { createVolumes } from '../support/volumes.ts';
 
 const example = (name) => readFile(new URL(`../../examples/etcd/${name}`, import.meta.url), 'utf8');
-
-/** Writes a new key about twenty times a second, with no retries, and notes who leads. */
-function useEtcd({ namespace, signal }) {
-  const call = (path, body) =>
-    scoped({ timeoutMs: 3000 }, (timeout) =>
-      client.withSignal(timeout).request({
-        method: 'POST',
-        path: `/api/v1/namespaces/${namespace}/services/etcd-client:2379/proxy/v3/${path}`,
-        body,
-      }),
-    );
-  const user = { acknowledged: [], failed: 0, leaders: [] };
-  const write = async (key) => {
-    await call('kv/put', { key: btoa(key), value: '' });
-    user.acknowledged.push(key);
-  };
-  const noteLeader = async () => {
-    const [{ leader }, { members }] = await Promise.all([
-      call('maintenance/status', {}),
-      call('cluster/member/list', {}),
-    ]);
-    const name = members.find(({ ID }) => ID === leader)?.name;
-    if (name && name !== user.leaders.at(-1)) user.leaders.push(name);
-  };
-  void (async () => {
-    for (let count = 0; !signal.aborted; count++) {
-      void write(`key-${count}`).catch(() => user.failed++);
-      if (count % 10 === 0) void noteLeader().catch(() => {});
-      await pause(50, signal);
-    }
-  })();
-  user.lostWrites = async () => {
-    const expected = [...user.acknowledged];
-    const { kvs } = await eventually(() =>
-      call('kv/range', { key: btoa('key-'), range_end: btoa('key.'), keys_only: true }),
-    );
-    const stored = new Set(kvs.map(({ key }) => atob(key)));
-    return expected.filter((key) => !stored.has(key));
-  };
-  user.canWrite = () => {
-    const before = user.acknowledged.length;
-    return eventually(() => user.acknowledged.length > before + 10);
-  };
-  return user;
-}
 
 test('five-member etcd keeps its quorum and its writes through good changes and a bad one', {
   timeout: 600_000,
@@ -62,7 +17,7 @@ test('five-member etcd keeps its quorum and its writes through good changes and 
   for (const file of ['etcd.yaml', 'rollout.yaml']) await apply(stage.namespace, await example(file));
   await stage.finished('etcd');
   const seen = await stage.observe();
-  const user = useEtcd(stage);
+  const user = useEtcd(stage, 'etcd-client');
   await user.canWrite();
   const setConfig = (data) => stage.patch(ConfigMaps, 'etcd', { data });
 
