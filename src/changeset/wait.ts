@@ -1,16 +1,20 @@
 // Whether the objects of a change are ready, and the rollouts that it set off are finished.
 import type { Changeset } from '../api/changeset.ts';
 import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import { type StatefulService, StatefulServices } from '../api/service.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { formatDuration } from '../kube/duration.ts';
 import { ExplainedError, isTransient, TimeoutError, tolerating } from '../kube/errors.ts';
 import { dig } from '../kube/field-set.ts';
 import { inParallel } from '../kube/parallel.ts';
-import { clusterWide, Pods, StatefulSets } from '../kube/resources.ts';
+import { clusterWide, Pods, Secrets, StatefulSets } from '../kube/resources.ts';
 import { formatSelector, matchesSelector } from '../kube/selector.ts';
 import { pause, scoped } from '../kube/time.ts';
 import type { KubeObject, Pod, StatefulSet } from '../kube/types.ts';
-import { verdictOf, viewRollouts } from '../rollout/follow.ts';
+import { type RolloutView, verdictOf, viewRollouts } from '../rollout/follow.ts';
+import { listServices, viewService } from '../service/follow.ts';
+import { exportsName } from '../service/names.ts';
+import { servicesReached } from '../service/reach.ts';
 import { type Claim, Claims } from '../workload/claims.ts';
 import { configReferences, sourceId } from '../workload/config-references.ts';
 import { failed, progressing, type Readiness, ready } from '../workload/readiness-state.ts';
@@ -54,10 +58,14 @@ export function expectationsOf(changeset: Changeset): Expectation[] {
   return [...new Map(all.map((expectation) => [identityOf(expectation), expectation])).values()];
 }
 
-/** Each expectation, and each rollout that these objects reach. */
+/** Each expectation, and each service and rollout that these objects reach. */
 export async function assess(client: KubeClient, expectations: Expectation[]): Promise<Assessment[]> {
-  const rollouts = await rolloutsReached(client, expectations);
-  return assessEach(client, [...expectations, ...rollouts]);
+  const all = [...expectations, ...(await servicesAffected(client, expectations))];
+  // Any workload can use a service's exports.
+  const exports = all
+    .filter(({ resource }) => isKind(resource, StatefulServices))
+    .map(({ namespace, name }) => ({ resource: Secrets, namespace, name: exportsName(name) }));
+  return assessEach(client, [...all, ...(await rolloutsReached(client, [...all, ...exports]))]);
 }
 
 /** Waits until all are ready at once. It throws if one fails, or when time runs out. */
@@ -92,7 +100,8 @@ export function awaitReady(
 async function reassess(client: KubeClient, earlier: Assessment[]): Promise<Assessment[]> {
   return inParallel(earlier, async (assessment) => {
     const { state, resource } = assessment;
-    if (state === 'Ready' && !isOwnerKind(resource) && !isRollout(resource)) return assessment;
+    if (state === 'Ready' && !isOwnerKind(resource) && !isRollout(resource) && !isKind(resource, StatefulServices))
+      return assessment;
     return { ...assessment, ...(await readinessNow(client, assessment)) };
   });
 }
@@ -109,6 +118,7 @@ async function readinessNow(client: KubeClient, { resource, gone, ...ref }: Expe
   if (gone) return object?.metadata.uid === gone ? progressing('it has not gone yet') : ready('it is gone');
   if (!object) return failed('it does not exist');
   if (isRollout(resource)) return rolloutReadiness(client, object as StatefulRollout);
+  if (isKind(resource, StatefulServices)) return readinessOfView(await viewService(client, object as StatefulService));
   const labelSelector = isOwnerKind(resource) ? formatSelector(selectorOf(resource, object)) : undefined;
   const pods: Pod[] = labelSelector ? await client.list(Pods, { namespace: ref.namespace, labelSelector }) : [];
   const awaitsConsumer = isKind(resource, Claims) && (await isAwaitingConsumer(client, object as Claim));
@@ -117,8 +127,12 @@ async function readinessNow(client: KubeClient, { resource, gone, ...ref }: Expe
 
 async function rolloutReadiness(client: KubeClient, rollout: StatefulRollout): Promise<Readiness> {
   const [view = { rollout }] = await viewRollouts(client, [rollout]);
+  return readinessOfView(view);
+}
+
+function readinessOfView(view: RolloutView): Readiness {
   if (view.unseenChange) return progressing(`no operator has seen ${view.unseenChange} yet`);
-  const { phase, message = '', remedy = '' } = rollout.status ?? {};
+  const { phase, message = '', remedy = '' } = view.rollout.status ?? {};
   const verdict = verdictOf(view);
   if (verdict === 'finished') return ready(message);
   return (verdict === 'failed' ? failed : progressing)(`${phase}. ${message} ${remedy}`.trim());
@@ -129,6 +143,20 @@ async function isAwaitingConsumer(client: KubeClient, { metadata, spec, status }
   if (status?.phase !== 'Pending' || isChosen || !spec.storageClassName) return false;
   const storageClass = await tolerating([403], client.get(StorageClasses, { name: spec.storageClassName }));
   return dig(storageClass, 'volumeBindingMode') === 'WaitForFirstConsumer';
+}
+
+/** The services, other than those expected already, that are made from one of these objects or link to one that is. */
+async function servicesAffected(client: KubeClient, expectations: Expectation[]): Promise<Expectation[]> {
+  const causes = expectations.filter(({ resource }) =>
+    ['StatefulService', 'ConfigMap', 'Secret'].includes(resource.kind),
+  );
+  const known = new Set(expectations.map(identityOf));
+  const found = await inParallel([...new Set(causes.map(({ namespace }) => namespace))], async (namespace) => {
+    const changed = new Set(causes.filter((cause) => cause.namespace === namespace).map(labelOf));
+    const reached = servicesReached(await listServices(client, namespace), changed);
+    return reached.map(({ metadata: { name } }) => ({ resource: StatefulServices, namespace, name }));
+  });
+  return found.flat().filter((service) => !known.has(identityOf(service)));
 }
 
 /** The rollouts, other than those expected already, that cover one of these sets or pods that use this config. */

@@ -45,7 +45,7 @@ export function addChangesetCommands(program: Command, context: Context): void {
     .action(lazily(context, async () => (await import('./history.ts')).history));
 }
 
-function input(): Option[] {
+export function input(): Option[] {
   return [
     new Option('-f, --filename <file>', 'a YAML or JSON file, a directory of them, or - for stdin; may be repeated')
       .argParser((name, earlier: string[] | undefined) => [...(earlier ?? []), name])

@@ -1,6 +1,7 @@
 import { FIELD_MANAGER } from '../api/group.ts';
 import { installCrds } from '../api/install.ts';
 import { StatefulRollouts } from '../api/rollout.ts';
+import { StatefulServices } from '../api/service.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { ExplainedError } from '../kube/errors.ts';
 import { silentLogger } from '../kube/logger.ts';
@@ -11,8 +12,11 @@ import { runOperator } from '../operator/operator.ts';
 import { followRollouts, type RolloutView, verdictOf } from '../rollout/follow.ts';
 import { counted } from '../rollout/phrases.ts';
 import { startSandbox } from '../sandbox/sandbox.ts';
+import { followServices } from '../service/follow.ts';
+import { SERVICE_LABEL } from '../service/names.ts';
 import type { Context } from './command.ts';
 import { DEMO_NAMESPACE, demoConfig, demoRollout, demoSet } from './demo-manifests.ts';
+import { demoDependants, demoQueue, showPlan } from './demo-services.ts';
 import { showRollouts } from './rollout-wait.ts';
 import { styled, type Terminal } from './terminal.ts';
 
@@ -61,6 +65,7 @@ export async function demo({ terminal, signal }: Context): Promise<void> {
       try {
         await setStage(terminal, client);
         for (const [index, scene] of SCENES.entries()) await play(terminal, client, scene, index + 1);
+        await playLinkedChange(terminal, client, SCENES.length + 1);
       } finally {
         stop();
         await operator;
@@ -82,7 +87,6 @@ async function setStage(terminal: Terminal, client: KubeClient): Promise<void> {
   await withinSceneTimeout(client, (limited) => followRollouts(limited, DB, endsAs('finished')));
 }
 
-/** Counts restarts from the pods' UIDs, and not from what the operator says. */
 async function play(
   terminal: Terminal,
   client: KubeClient,
@@ -90,10 +94,48 @@ async function play(
   number: number,
 ): Promise<void> {
   terminal.print('', styled('bold', `${number}. ${title}`), '');
-  const uids = async (): Promise<string[]> => (await client.list(Pods, DB)).map(({ metadata }) => metadata.uid);
+  await countRestarts(terminal, client, undefined, async () => {
+    await applyAll(client, changes);
+    await withinSceneTimeout(client, (limited) => showRollouts(terminal, limited, { ...DB, until: endsAs(ending) }));
+  });
+}
+
+async function playLinkedChange(terminal: Terminal, client: KubeClient, number: number): Promise<void> {
+  const title = 'A service changes what it exports. It goes first, and then only the service whose files differ.';
+  terminal.print(
+    '',
+    styled('bold', `${number}. ${title}`),
+    '',
+    'Creating the StatefulService queue, and worker and monitor, which link to it.',
+    '',
+  );
+  const namespace = DEMO_NAMESPACE;
+  const until = endsAs('finished');
+  await applyAll(
+    client,
+    [demoQueue('1Mi'), ...demoDependants()].map((manifest) => [StatefulServices, manifest]),
+  );
+  await withinSceneTimeout(client, (limited) => followServices(limited, { namespace }, until));
+  await showPlan(terminal, client, demoQueue('8Mi'));
+  await countRestarts(terminal, client, SERVICE_LABEL, async () => {
+    await applyAll(client, [[StatefulServices, demoQueue('8Mi')]]);
+    await withinSceneTimeout(client, (limited) =>
+      showRollouts(terminal, limited, { namespace, until, follow: followServices }),
+    );
+  });
+}
+
+/** Counts restarts from the pods' UIDs, and not from what the operator says. */
+async function countRestarts(
+  terminal: Terminal,
+  client: KubeClient,
+  labelSelector: string | undefined,
+  change: () => Promise<void>,
+): Promise<void> {
+  const uids = async (): Promise<string[]> =>
+    (await client.list(Pods, { namespace: DEMO_NAMESPACE, labelSelector })).map(({ metadata }) => metadata.uid);
   const before = await uids();
-  await applyAll(client, changes);
-  await withinSceneTimeout(client, (limited) => showRollouts(terminal, limited, { ...DB, until: endsAs(ending) }));
+  await change();
   const after = await uids();
   const kept = before.filter((uid) => after.includes(uid)).length;
   terminal.print('', `${counted(before.length - kept, 'pod')} restarted, ${kept} untouched.`);

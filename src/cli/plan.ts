@@ -12,6 +12,7 @@ import { type InputFlags, readInput } from './manifest-input.ts';
 import { printData } from './output.ts';
 import { planData, planLines } from './plan-lines.ts';
 import { previewLines } from './preview-lines.ts';
+import { servicePreviewData } from './service-preview-lines.ts';
 
 export interface PlanFlags extends ClusterFlags, InputFlags, Permissions {
   output?: OutputFormat;
@@ -25,7 +26,12 @@ export async function plan(context: Context, flags: PlanFlags): Promise<void> {
   const steps = await planApply(client, manifests, { ...flags, namespace, enforceNamespace: Boolean(flags.namespace) });
   checkNoneHalfReplaced(steps, (await tolerating([403, 404], client.list(Changesets, { namespace }))) ?? []);
   const preview = await previewRestarts(client, steps.filter(isWriting));
-  if (flags.output) printData(terminal, flags.output, { ...planData(steps), ...preview });
+  if (flags.output)
+    printData(terminal, flags.output, {
+      ...planData(steps),
+      ...preview,
+      services: preview.services.map(servicePreviewData),
+    });
   else terminal.printAll([...planLines(steps, namespace), ...previewLines(preview, namespace)]);
   checkAccepted(steps);
 }

@@ -3,10 +3,15 @@ import type { Preview, RolloutPreview } from '../preview/restarts.ts';
 import { describeWave } from '../rollout/decide/holds.ts';
 import { counted } from '../rollout/phrases.ts';
 import { table } from './output.ts';
+import { servicePreviewLines } from './service-preview-lines.ts';
 import { type Line, styled } from './terminal.ts';
 
-export function previewLines({ rollouts, warnings }: Preview, home: string): Line[] {
-  const sections = [...rollouts.map((rollout) => rolloutLines(rollout, home)), warnings.map((text) => warning(text))];
+export function previewLines({ services, rollouts, warnings }: Preview, home: string): Line[] {
+  const sections = [
+    ...services.map((service) => servicePreviewLines(service, home)),
+    ...rollouts.map((rollout) => rolloutLines(rollout, home)),
+    warnings.map((text) => warning(text)),
+  ];
   return sections.flatMap((lines) => (lines.length > 0 ? ['', ...lines] : []));
 }
 

@@ -6,6 +6,7 @@ import type { Shell } from './completion.ts';
 import { addConfigginCommand } from './configgin-command.ts';
 import { addExamples } from './examples.ts';
 import { addInstallCommands } from './install-commands.ts';
+import { addRenderCommand } from './render-command.ts';
 import { addRolloutCommands } from './rollout-commands.ts';
 
 /** Declares the commands. What carries each one out is loaded only when it runs. */
@@ -22,6 +23,7 @@ export function createProgram(context: Context, name = 'belay'): Command {
   addChangesetCommands(program, context);
   addRolloutCommands(program, context);
 
+  addRenderCommand(program, context);
   addInstallCommands(program, context);
 
   program

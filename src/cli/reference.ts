@@ -2,6 +2,7 @@ import { InputError } from '../kube/errors.ts';
 
 const SPELLINGS = {
   rollout: ['rollout', 'rollouts', 'statefulrollout', 'statefulrollouts', 'sro'],
+  statefulservice: ['statefulservice', 'statefulservices', 'ssvc'],
   changeset: ['changeset', 'changesets', 'chs'],
 } satisfies Record<string, string[]>;
 

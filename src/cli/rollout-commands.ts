@@ -37,7 +37,7 @@ export function addRolloutCommands(program: Command, context: Context): void {
   program
     .command('status')
     .description('show progress, and the reason for any wait')
-    .argument('[KIND/NAME]', "what to show (default: the namespace's rollouts)")
+    .argument('[KIND/NAME]', "what to show (default: the namespace's services and rollouts)")
     .option('--wait', 'follow until it is done; exit 1 if it halts or stalls, and 3 on timeout')
     .addOption(new Option('-w, --watch', 'follow until Ctrl-C').conflicts(['wait', 'output']))
     .option('--timeout <duration>', 'how long --wait waits; 0 means no limit', '10m')

@@ -1,6 +1,6 @@
 import type { PodState, RolloutStatus, ZoneStatus } from '../api/rollout-status.ts';
 import { formatDuration } from '../kube/duration.ts';
-import type { RolloutView } from '../rollout/follow.ts';
+import { type RolloutView, titleOf } from '../rollout/follow.ts';
 import { listed } from '../rollout/phrases.ts';
 import type { Frame } from './live-view.ts';
 import { table } from './output.ts';
@@ -18,10 +18,10 @@ const MAX_NAMED_IN_ROW = 6;
 
 /** One rollout: a grid of zones and pods for a terminal, and one line for a pipe. */
 export function rolloutFrame(view: RolloutView, now: number): Frame {
-  const { metadata, status = {} } = view.rollout;
+  const { status = {} } = view.rollout;
   const { phase, message, remedy } = headline(view);
   const { pods = 0, updated = 0, available = 0, zones = [] } = status;
-  const title = `rollout/${metadata.name}`;
+  const title = titleOf(view);
   const progress = `${updated}/${pods} updated, ${available} available`;
   const filled = pods === 0 ? 0 : Math.floor((BAR_WIDTH * updated) / pods);
   const age = status.since && !view.unseenChange ? ` (${formatDuration(now - Date.parse(status.since))})` : '';
@@ -58,18 +58,20 @@ export function rolloutLines(view: RolloutView, now: number): Line[] {
 }
 
 export function rolloutTable(views: RolloutView[]): Line[] {
+  const hasServices = views.some(({ service }) => service);
   const rows = views.map((view): Span[] => {
-    const { metadata, status: { pods = 0, updated = 0, available = 0 } = {} } = view.rollout;
+    const { status: { pods = 0, updated = 0, available = 0 } = {} } = view.rollout;
     const { phase, message } = headline(view);
     return [
-      `rollout/${metadata.name}`,
+      titleOf(view),
       styled(PHASE_STYLES[phase] ?? 'yellow', phase),
       `${updated}/${pods}`,
       `${available}/${pods}`,
+      ...(hasServices ? [view.service?.status?.waitsFor?.join(',') ?? '-'] : []),
       message,
     ];
   });
-  return table([['NAME', 'PHASE', 'UPDATED', 'AVAILABLE', 'MESSAGE'], ...rows]);
+  return table([['NAME', 'PHASE', 'UPDATED', 'AVAILABLE', ...(hasServices ? ['WAITS FOR'] : []), 'MESSAGE'], ...rows]);
 }
 
 function headline({ rollout: { status }, unseenChange }: RolloutView): {

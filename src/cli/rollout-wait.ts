@@ -1,8 +1,8 @@
 import type { KubeClient } from '../kube/client.ts';
 import { pause, scoped } from '../kube/time.ts';
 import { findOperator, type Presence } from '../operator/presence.ts';
-import { followRollouts, type RolloutView } from '../rollout/follow.ts';
-import { LiveView } from './live-view.ts';
+import { type Follow, followRollouts, type RolloutView } from '../rollout/follow.ts';
+import { type Frame, LiveView } from './live-view.ts';
 import { rolloutFrame, rolloutTable } from './rollout-picture.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -19,6 +19,7 @@ export interface ShowOptions {
   /** Follow without printing progress. */
   quiet?: boolean;
   until: (views: RolloutView[]) => boolean;
+  follow?: Follow;
 }
 
 /** Shows rollouts as they change, and says so if their operator goes away. */
@@ -26,15 +27,20 @@ export function showRollouts(terminal: Terminal, client: KubeClient, options: Sh
   const live = new LiveView(terminal);
   const inGrid = terminal.isLive && !options.quiet;
   let views: RolloutView[] = [];
+  let shown: Frame[] = [];
   let warning: string | undefined;
   const draw = (): void => {
     if (options.quiet || views.length === 0) return;
     const frames = views.map((view) => rolloutFrame(view, client.transport.now()));
     const picture = frames.length === 1 ? (frames[0]?.picture ?? []) : rolloutTable(views);
     const footer = warning ? ['', { text: warning, style: 'yellow' } as const] : [];
+    // In a log, what has not moved is not repeated.
+    const news = frames.filter(({ milestone }, index) => milestone !== shown[index]?.milestone);
+    shown = frames;
+    if (news.length === 0 && !inGrid) return;
     live.show({
       picture: [...picture, ...footer],
-      summary: frames.map(({ summary }) => summary).join('\n'),
+      summary: news.map(({ summary }) => summary).join('\n'),
       milestone: frames.map(({ milestone }) => milestone).join(),
     });
   };
@@ -57,7 +63,7 @@ export function showRollouts(terminal: Terminal, client: KubeClient, options: Sh
       }
     })();
     try {
-      return await followRollouts(scopedClient, options, (latest) => {
+      return await (options.follow ?? followRollouts)(scopedClient, options, (latest) => {
         views = latest;
         draw();
         return options.until(latest);

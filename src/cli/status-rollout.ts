@@ -1,9 +1,10 @@
 import { StatefulRollouts } from '../api/rollout.ts';
+import { StatefulServices } from '../api/service.ts';
 import { parseDuration } from '../kube/duration.ts';
 import { ExplainedError, TimeoutError } from '../kube/errors.ts';
 import { scoped } from '../kube/time.ts';
 import { findOperator, type Presence } from '../operator/presence.ts';
-import { type RolloutView, verdictOf, viewRollouts } from '../rollout/follow.ts';
+import { type Follow, followRollouts, type RolloutView, titleOf, verdictOf, viewRollouts } from '../rollout/follow.ts';
 import type { Context } from './command.ts';
 import { type Cluster, connect } from './connect.ts';
 import { getRollout } from './find-rollout.ts';
@@ -12,20 +13,30 @@ import { rolloutFrame, rolloutLines, rolloutTable } from './rollout-picture.ts';
 import { operatorWarning, showRollouts } from './rollout-wait.ts';
 import type { StatusFlags } from './status.ts';
 
-/** `belay status` for one rollout, or without a name for all in the namespace. */
-export async function rolloutStatus(context: Context, flags: StatusFlags, name?: string): Promise<void> {
+/** What `belay status` is asked about: one object, or without a name a whole namespace. */
+export interface Subject {
+  name?: string;
+  view: (cluster: Cluster) => Promise<RolloutView[]>;
+  follow: Follow;
+}
+
+export function rolloutStatus(context: Context, flags: StatusFlags, name: string): Promise<void> {
+  const view: Subject['view'] = async (cluster) => viewRollouts(cluster.client, [await getRollout(cluster, name)]);
+  return showStatus(context, flags, { name, view, follow: followRollouts });
+}
+
+export async function showStatus(context: Context, flags: StatusFlags, subject: Subject): Promise<void> {
   const { terminal } = context;
+  const { name } = subject;
   const timeoutMs = parseDuration(flags.timeout);
   const cluster = connect(context, flags);
   const { client, namespace } = cluster;
-  const rollouts = name ? [await getRollout(cluster, name)] : await client.list(StatefulRollouts, { namespace });
-  if (rollouts.length === 0 && flags.wait)
+  const present = await subject.view(cluster);
+  if (present.length === 0 && flags.wait)
     throw new ExplainedError(`There are no rollouts to wait for in namespace ${namespace}.`);
 
   const follows = flags.wait || flags.watch;
-  const views = follows
-    ? await follow(context, cluster, { ...flags, name, timeoutMs })
-    : await viewRollouts(client, rollouts);
+  const views = follows ? await follow(context, cluster, { ...flags, timeoutMs }, { ...subject, present }) : present;
   const presence = await findOperator(client, namespace);
   if (flags.output) {
     const items = views.map((view) => toData(view, presence));
@@ -41,13 +52,15 @@ export async function rolloutStatus(context: Context, flags: StatusFlags, name?:
 async function follow(
   { terminal }: Context,
   { client, namespace }: Cluster,
-  { name, timeoutMs, wait, output }: StatusFlags & { name?: string; timeoutMs: number },
+  { timeoutMs, wait, output }: StatusFlags & { timeoutMs: number },
+  { name, follow: source, present }: Subject & { present: RolloutView[] },
 ): Promise<RolloutView[]> {
   let seen: RolloutView[] = [];
   const until = (views: RolloutView[]): boolean => {
     seen = views;
     if (!wait) return false;
-    if (views.length === 0) throw new ExplainedError(`${name ? `rollout/${name} was` : 'The rollouts were'} deleted.`);
+    if (views.length === 0)
+      throw new ExplainedError(`${name ? `${present.map(titleOf).join()} was` : 'The rollouts were'} deleted.`);
     const verdicts = views.map(verdictOf);
     return verdicts.includes('failed') || !verdicts.includes('pending');
   };
@@ -58,6 +71,7 @@ async function follow(
         name,
         quiet: output !== undefined,
         until,
+        follow: source,
       });
     } catch (error) {
       if (!signal.aborted || client.signal?.aborted) throw error;
@@ -67,11 +81,9 @@ async function follow(
 }
 
 function conclude(views: RolloutView[], timeout: string): void {
-  const failed = views.find((view) => verdictOf(view) === 'failed')?.rollout;
-  if (failed)
-    throw new ExplainedError(
-      `rollout/${failed.metadata.name}: ${failed.status?.message} ${failed.status?.remedy ?? ''}`.trim(),
-    );
+  const failed = views.find((view) => verdictOf(view) === 'failed');
+  const { message, remedy = '' } = failed?.rollout.status ?? {};
+  if (failed) throw new ExplainedError(`${titleOf(failed)}: ${message} ${remedy}`.trim());
   const pending = views.find((view) => verdictOf(view) === 'pending');
   if (views.length > 0 && !pending) return;
   const state = pending ? ` ${rolloutFrame(pending, 0).summary}` : '';
@@ -87,8 +99,9 @@ function printOnce({ terminal }: Context, { client, namespace }: Cluster, views:
 }
 
 function toData(view: RolloutView, operator: Presence): object {
-  const { metadata, status } = view.rollout;
+  const { metadata, status } = view.service ?? view.rollout;
+  const { kind } = view.service ? StatefulServices : StatefulRollouts;
   const { name, namespace } = metadata;
   const ready = verdictOf(view) === 'finished';
-  return { kind: StatefulRollouts.kind, name, namespace, ready, unseenChange: view.unseenChange, operator, ...status };
+  return { kind, name, namespace, ready, unseenChange: view.unseenChange, operator, ...status };
 }

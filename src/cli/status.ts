@@ -9,9 +9,9 @@ export interface StatusFlags extends ClusterFlags {
 }
 
 export async function status(context: Context, flags: StatusFlags, [reference]: string[]): Promise<void> {
-  const target = reference === undefined ? undefined : parseReference(reference, ['rollout', 'changeset']);
-  if (target?.kind === 'changeset') {
-    return (await import('./status-changeset.ts')).changesetStatus(context, flags, target.name);
-  }
-  return (await import('./status-rollout.ts')).rolloutStatus(context, flags, target?.name);
+  if (reference === undefined) return (await import('./status-service.ts')).namespaceStatus(context, flags);
+  const { kind, name } = parseReference(reference, ['rollout', 'statefulservice', 'changeset']);
+  if (kind === 'changeset') return (await import('./status-changeset.ts')).changesetStatus(context, flags, name);
+  if (kind === 'statefulservice') return (await import('./status-service.ts')).serviceStatus(context, flags, name);
+  return (await import('./status-rollout.ts')).rolloutStatus(context, flags, name);
 }

@@ -1,15 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import { StatefulServices } from '../api/service.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasCode, InputError, messageOf } from '../kube/errors.ts';
 import { ConfigMaps, Secrets, StatefulSets } from '../kube/resources.ts';
+import { scoped } from '../kube/time.ts';
 import type { PodTemplate, StatefulSet } from '../kube/types.ts';
+import { Renderer } from '../render/renderer.ts';
 import { type Observation, observe } from '../rollout/observe.ts';
 import { listed } from '../rollout/phrases.ts';
 import type { Reader } from '../rollout/reader.ts';
 import { configReferences, sourceId } from '../workload/config-references.ts';
 import { type Forecast, forecast } from './forecast.ts';
 import { type Change, changesTo, overlayReader } from './overlay.ts';
+import { previewServices, type ServicePreview } from './services.ts';
 
 export interface RolloutPreview extends Forecast {
   namespace: string;
@@ -19,23 +23,32 @@ export interface RolloutPreview extends Forecast {
 }
 
 export interface Preview {
+  services: ServicePreview[];
   rollouts: RolloutPreview[];
   /** Restarts that are not Belay's, and what could not be predicted. */
   warnings: string[];
 }
 
-const INPUTS = [StatefulRollouts, StatefulSets, ConfigMaps, Secrets];
+const INPUTS = [StatefulServices, StatefulRollouts, StatefulSets, ConfigMaps, Secrets];
 
 /** Which pods these changes would restart, in which waves, and why. It writes nothing and calls no pod. */
 export async function previewRestarts(client: KubeClient, changes: Change[]): Promise<Preview> {
-  const preview: Preview = { rollouts: [], warnings: changes.flatMap(restartsByKubernetes) };
+  const preview: Preview = { services: [], rollouts: [], warnings: changes.flatMap(restartsByKubernetes) };
   const namespaces = new Set(
     INPUTS.flatMap((resource) => changesTo(resource, changes)).flatMap(({ namespace }) => namespace ?? []),
   );
   for (const namespace of namespaces) {
     const local = changes.filter((change) => change.namespace === namespace);
     try {
-      preview.rollouts.push(...(await previewNamespace(client, namespace, local)));
+      const expansion = await scoped({ parent: client.signal }, (signal) =>
+        previewServices(client, namespace, local, new Renderer(signal).render),
+      );
+      preview.services.push(...expansion.services);
+      // The operator would undo a change that the plan makes to one of a service's own objects.
+      const isOverruled = ({ resource, name }: Change): boolean =>
+        changesTo(resource, expansion.changes).some((it) => it.name === name);
+      const all = [...local.filter((change) => !isOverruled(change)), ...expansion.changes];
+      preview.rollouts.push(...(await previewNamespace(client, namespace, all)));
     } catch (error) {
       if (!hasCode(error, 403) && !(error instanceof InputError)) throw error;
       preview.warnings.push(`Restarts in namespace ${namespace} cannot be predicted: ${messageOf(error)}`);

@@ -1,4 +1,5 @@
 import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import type { StatefulService } from '../api/service.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { isTransient } from '../kube/errors.ts';
 import { Reflector } from '../kube/reflector.ts';
@@ -16,6 +17,18 @@ export interface RolloutView {
   rollout: StatefulRollout;
   /** What the operator has yet to see. While there is any, the status describes the past. */
   unseenChange?: string;
+  /** The service that is being shown in its rollout's place. */
+  service?: StatefulService;
+}
+
+export type Follow = (
+  client: KubeClient,
+  selection: { namespace: string; name?: string },
+  onChange: (views: RolloutView[]) => boolean,
+) => Promise<RolloutView[]>;
+
+export function titleOf({ rollout, service }: RolloutView): string {
+  return `${service ? 'statefulservice' : 'rollout'}/${rollout.metadata.name}`;
 }
 
 export function verdictOf({ rollout, unseenChange: unseen }: RolloutView): 'finished' | 'failed' | 'pending' {
@@ -37,23 +50,39 @@ export function viewRollouts(
  * Watches one rollout, or without a name all in the namespace, and calls `onChange` until that returns true.
  * It gives up when the client's signal aborts.
  */
-export function followRollouts(
+export const followRollouts: Follow = (client, { namespace, name }, onChange) => {
+  const rollouts = new Reflector(client, StatefulRollouts, name ? only({ namespace, name }) : { namespace });
+  return followViews(
+    client,
+    { namespace, watched: [rollouts], view: (reader) => viewRollouts(client, rollouts.list(), reader) },
+    onChange,
+  );
+};
+
+interface Watched {
+  start(signal: AbortSignal): Promise<void>;
+  onChange(listener: () => void): void;
+}
+
+export function followViews(
   client: KubeClient,
-  { namespace, name }: { namespace: string; name?: string },
+  {
+    namespace,
+    watched,
+    view,
+  }: { namespace: string; watched: Watched[]; view: (reader: FreshnessReader) => Promise<RolloutView[]> },
   onChange: (views: RolloutView[]) => boolean,
 ): Promise<RolloutView[]> {
   return scoped({ parent: client.signal }, async (signal) => {
-    const rollouts = new Reflector(client, StatefulRollouts, name ? only({ namespace, name }) : { namespace });
     // A set's own status can catch up after the rollout's, and then nothing else would wake this loop.
     const sets = new Reflector(client, StatefulSets, { namespace, trim: trimStatefulSet });
-    const changed = new Wakeup();
-    rollouts.onChange(changed.notify);
-    sets.onChange(changed.notify);
-    await Promise.all([rollouts.start(signal), sets.start(signal)]);
     const reader = watchedReader(client, sets);
+    const changed = new Wakeup();
+    for (const reflector of [...watched, sets]) reflector.onChange(changed.notify);
+    await Promise.all([...watched, sets].map((reflector) => reflector.start(signal)));
     for (;;) {
       try {
-        const views = await viewRollouts(client, rollouts.list(), reader);
+        const views = await view(reader);
         if (onChange(views)) return views;
       } catch (error) {
         if (!isTransient(error)) throw error;

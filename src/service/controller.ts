@@ -119,7 +119,6 @@ export class ServiceController {
         this.#readers.set(ref, [...read.add(`${resource.kind}/${keyOf(object)}`)]);
         return this.#client.get(resource, object);
       },
-      list: (resource, options) => this.#client.list(resource, options),
     };
     return Reconcile.run({ ...this.#options, client: this.#client, events: this.#events, reader, memory }, ref);
   }

@@ -50,7 +50,7 @@ export function waitsFor({ ahead, affectedBy }: Observation): string[] {
   return [...new Set([...ahead, ...affectedBy])].sort();
 }
 
-function findObstacle({ service, live }: Observation): Wait | undefined {
+export function findObstacle({ service, live }: Pick<Observation, 'service' | 'live'>): Wait | undefined {
   for (const [id, object] of live) {
     const claim = claimOn(object, service);
     if (claim === 'Foreign') {
@@ -81,11 +81,12 @@ function publishAtOnce({ service, exports, published, inCycle }: Observation): S
   return isSameExports(published, extended) ? undefined : applying([exportsSecret(service, extended)]);
 }
 
-/** This comes before any new template, or the rollout could start a wave first. */
+/** A hold is taken before a new template is applied, and lifted only after, or a wave could slip in between. */
 function alignHold(observation: Observation): Step | undefined {
-  const { service, rollout } = observation;
+  const { service, rollout, workload, due } = observation;
   if (!rollout || isHeldByAnother(service, rollout)) return undefined;
   const purpose = purposeOfHold(observation);
+  if (purpose === undefined && !isWait(workload) && due.includes(workload.set)) return undefined;
   return purpose === ownHold(service, rollout) ? undefined : { kind: 'Hold', purpose };
 }
 
@@ -125,7 +126,8 @@ function alignChildren(observation: Observation, set: Child): Step | undefined {
 
 function rolloutWait({ service, rollout, rolloutLags }: Observation): Wait | undefined {
   const { phase, reason = '', message = '', remedy } = rollout?.status ?? {};
-  if (rolloutLags || !phase) {
+  const wasHeld = reason === 'Held' && !isHeldByAnother(service, rollout) && !ownHold(service, rollout);
+  if (rolloutLags || wasHeld || !phase) {
     return wait('Applying', `Waiting for rollout/${service.metadata.name} to take stock.`);
   }
   return phase === 'Ready' ? undefined : { kind: 'Wait', phase, reason, message, remedy, isRollouts: true };

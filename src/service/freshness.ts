@@ -1,5 +1,5 @@
 import { StatefulRollouts } from '../api/rollout.ts';
-import type { StatefulService } from '../api/service.ts';
+import { type StatefulService, StatefulServices } from '../api/service.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasCode } from '../kube/errors.ts';
 import { liveFreshnessReader, unseenChange } from '../rollout/freshness.ts';
@@ -23,7 +23,8 @@ export async function unseenServiceChange(client: KubeClient, service: StatefulS
       const resource = RESOURCES.find((candidate) => candidate.kind === kind);
       try {
         const object = resource && (await client.getMetadata(resource, { namespace, name: objectName }));
-        return (object && versionOf(object)) === version ? [] : [`the latest change to ${kind}/${objectName}`];
+        const label = kind === StatefulServices.kind ? kind.toLowerCase() : kind;
+        return (object && versionOf(object)) === version ? [] : [`the latest change to ${label}/${objectName}`];
       } catch (error) {
         // Someone who may not read Secrets can still wait for a service.
         if (hasCode(error, 403)) return [];

@@ -8,7 +8,7 @@ import type { KubeObject, Pod, Secret } from '../kube/types.ts';
 import { findActionProblem } from '../rollout/actions/spec-check.ts';
 import { liveFreshnessReader, unseenChange } from '../rollout/freshness.ts';
 import { isAsApplied } from './apply.ts';
-import { type Child, expandSurroundings, exportsSecret, idOf, keySecret } from './expand.ts';
+import { type Child, idOf } from './expand.ts';
 import { decodeExports, type Exports } from './exports.ts';
 import { unseenServiceChange } from './freshness.ts';
 import { ownHold, SCALING } from './hold.ts';
@@ -16,13 +16,12 @@ import { dependantsOf } from './inputs.ts';
 import { exportsName, selectorLabels } from './names.ts';
 import { claimOn } from './ownership.ts';
 import type { ServiceReader } from './reader.ts';
-import { type Resolution, type ResolveOptions, resolve } from './resolve.ts';
+import { childrenOf, type Resolution, type ResolveOptions, resolve } from './resolve.ts';
 import { inspectStorage, type StorageView } from './storage.ts';
-import { isWait, wait } from './wait.ts';
+import { wait } from './wait.ts';
 
 /** Everything that a decision may depend on. */
 export interface Observation extends Resolution {
-  /** Every object that the service should have, in the order in which to apply them. */
   children: Child[];
   /** The objects that have those names, by `Kind/name`. */
   live: ReadonlyMap<string, KubeObject>;
@@ -68,9 +67,9 @@ export async function observe(observer: Observer, service: StatefulService, spec
   const labelSelector = formatSelector({ matchLabels: selectorLabels(name) });
   const [lag, pods, clientService, services] = await Promise.all([
     rollout && unseenChange(rollout, liveFreshnessReader(client)),
-    isScaling ? reader.list(Pods, { namespace, labelSelector }) : [],
+    isScaling ? client.list(Pods, { namespace, labelSelector }) : [],
     spec.ports?.length ? undefined : reader.get(Services, { namespace, name }),
-    resolution.links.length > 0 ? reader.list(StatefulServices, { namespace }) : [],
+    resolution.links.length > 0 ? client.list(StatefulServices, { namespace }) : [],
   ]);
   const dependants = dependantsOf(name, services);
   const isSetDue = due.some(({ resource }) => resource.kind === 'StatefulSet');
@@ -93,17 +92,7 @@ export async function observe(observer: Observer, service: StatefulService, spec
   };
 }
 
-function childrenOf(resolution: Resolution): Child[] {
-  const { service, key, exports, workload, liveSet } = resolution;
-  const first = [keySecret(service, key), ...(exports ? [exportsSecret(service, exports)] : [])];
-  const surroundings = expandSurroundings(resolution);
-  if (isWait(workload)) return [...first, ...surroundings];
-  const rest = [...(workload.files ? [workload.files] : []), ...surroundings];
-  // New gates must be in force before a new template. But a new rollout would stall, and warn, without its set.
-  return [...first, ...(liveSet ? [...rest, workload.set] : rest.toSpliced(-1, 0, workload.set))];
-}
-
-async function readChildren(
+export async function readChildren(
   reader: ServiceReader,
   { liveSet }: Resolution,
   children: Child[],

@@ -84,7 +84,7 @@ function mainContainer(spec: ServiceSpec, mounts: Mount[]): object {
       ...env.filter(({ name }) => name !== POD_NAME_VARIABLE.name),
     ],
     resources,
-    readinessProbe,
+    readinessProbe: Object.keys(readinessProbe ?? {}).length > 0 ? readinessProbe : undefined,
     ports: ports?.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol })),
     volumeMounts: volumeMounts.length > 0 ? volumeMounts : undefined,
   };

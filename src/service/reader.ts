@@ -6,7 +6,7 @@ import { ConfigMaps, type Resource, Secrets, Services, StatefulSets } from '../k
 import type { KubeObject } from '../kube/types.ts';
 
 /** Where a service's world comes from: the API server, files, or for `belay plan` a cluster as it would be. */
-export type ServiceReader = Pick<KubeClient, 'get' | 'list'>;
+export type ServiceReader = Pick<KubeClient, 'get'>;
 
 /** The kinds that a service is made from, and made of. */
 export const RESOURCES: Resource[] = [ConfigMaps, Secrets, Services, StatefulSets, StatefulRollouts, StatefulServices];

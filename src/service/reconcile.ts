@@ -82,7 +82,7 @@ export class Reconcile {
       if (isConflict(error) || isNotFound(error)) return undefined;
       // A failure that will not pass by itself goes into status as well as into the log.
       const stall = stallFor(error);
-      if (stall) await this.#report({ ...this.#restated(stall), sources: undefined, rolloutPhase: undefined });
+      if (stall) await this.#stall(stall);
       throw error;
     }
   }
@@ -93,7 +93,7 @@ export class Reconcile {
     if (journal && (await hasBegun(this.#environment.client, journal))) return this.#finishReplacement(journal);
     const spec = checkSpec(service);
     if (isWait(spec)) {
-      await this.#report({ ...this.#restated(spec), sources: undefined, rolloutPhase: undefined, changing: undefined });
+      await this.#stall(spec);
       return { kind: 'Done' };
     }
     const observer = { ...this.#environment, render: this.#environment.memory.render, freshKey: randomBytes(32) };
@@ -216,6 +216,12 @@ export class Reconcile {
     const { phase, reason, message: detail } = status;
     const level = reason === before.reason || status.rolloutPhase ? 'debug' : 'info';
     log[level]({ service: keyOf(metadata), phase, reason, detail }, 'status changed');
+  }
+
+  /** For when there is no observation to describe. All that status must remember is kept. */
+  #stall(headline: Wait): Promise<void> {
+    const observed = { sources: undefined, rolloutPhase: undefined, changing: undefined, waitsFor: undefined };
+    return this.#report({ ...this.#restated(headline), ...observed });
   }
 
   #restated(headline: Wait): ServiceStatus {

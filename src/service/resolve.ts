@@ -8,7 +8,15 @@ import { digestValues } from '../rollout/config/hashes.ts';
 import { missingParts } from '../rollout/config/view.ts';
 import { listed } from '../rollout/phrases.ts';
 import { configReferences, sourceId } from '../workload/config-references.ts';
-import { type Blueprint, expandWorkload, type Workload } from './expand.ts';
+import {
+  type Blueprint,
+  type Child,
+  expandSurroundings,
+  expandWorkload,
+  exportsSecret,
+  keySecret,
+  type Workload,
+} from './expand.ts';
 import { type Exports, isSameExports } from './exports.ts';
 import { renderFiles, type Scope } from './files.ts';
 import { type Link, readLinks, readProperties, readUpcomingExports } from './inputs.ts';
@@ -68,10 +76,24 @@ export async function resolve(
 
   const { files, ...rendering }: Rendering = isWait(properties)
     ? { files: properties, affectedBy: [] }
-    : await renderWithLinks({ service: service.metadata, spec, membership, properties, links: {} }, links, options);
+    : await renderWithLinks({ service: service.metadata, spec, membership, properties, links: {} }, links, {
+        ...options,
+        draw: (scope) => renderFiles(scope, options.render),
+      });
   const blueprint = { service, spec, membership };
   const workload = isWait(files) ? files : (missing ?? expandWorkload(blueprint, files, key));
   return { ...blueprint, ...rendering, key, sources, liveSet, links, exports, workload };
+}
+
+/** Every object that the service should have, in the order in which to apply them. */
+export function childrenOf(resolution: Resolution): Child[] {
+  const { service, key, exports, workload, liveSet } = resolution;
+  const first = [keySecret(service, key), ...(exports ? [exportsSecret(service, exports)] : [])];
+  const surroundings = expandSurroundings(resolution);
+  if (isWait(workload)) return [...first, ...surroundings];
+  const rest = [...(workload.files ? [workload.files] : []), ...surroundings];
+  // New gates must be in force before a new template. But a new rollout would stall, and warn, without its set.
+  return [...first, ...(liveSet ? [...rest, workload.set] : rest.toSpliced(-1, 0, workload.set))];
 }
 
 export function waitForProviders({ namespace }: ObjectRef, providers: string[]): Wait {
@@ -81,10 +103,10 @@ export function waitForProviders({ namespace }: ObjectRef, providers: string[]):
 }
 
 /** Renders with what is published, and also with what is about to be, to learn whether that matters here. */
-async function renderWithLinks(
+export async function renderWithLinks(
   unlinked: Scope,
   links: Link[],
-  { render, settled }: ResolveOptions,
+  { draw, settled }: { draw: (scope: Scope) => Promise<Files[] | Wait>; settled?: boolean },
 ): Promise<Rendering> {
   const absent = links.find(({ service }) => !service);
   if (absent) {
@@ -96,7 +118,7 @@ async function renderWithLinks(
     const silent = providers(links.filter((link) => !choose(link)));
     if (silent.length > 0) return { files: waitForProviders(unlinked.service, silent), affectedBy: silent };
     const scope = { ...unlinked, links: Object.fromEntries(links.map((link) => [link.name, choose(link) as Exports])) };
-    return { files: await renderFiles(scope, render), scope, affectedBy: [] };
+    return { files: await draw(scope), scope, affectedBy: [] };
   };
   const later = await renderWith(({ upcoming, published }) => upcoming ?? published);
   const pending = links.filter(({ upcoming, published }) => upcoming && !isSameExports(upcoming, published));

@@ -25,23 +25,25 @@ async function installPackage() {
   return { bin: path.join(empty, 'node_modules/.bin'), files: files.map((file) => file.path) };
 }
 
-test('from the packed package, belay demo rolls, restarts for config, stops a bad version and repairs it', {
+test('from the packed package, belay demo rolls, restarts for config, stops a bad version, repairs it and follows a link', {
   timeout: 400_000,
 }, async () => {
   const { bin, files } = await installPackage();
   expect(
-    files.filter((file) => !/^(dist\/[\w.-]+\.js|schemas\/\w+\.json|package\.json|README\.md|LICENSE)$/.test(file)),
+    files.filter((file) => !/^(dist\/[\w.-]+\.c?js|schemas\/\w+\.json|package\.json|README\.md|LICENSE)$/.test(file)),
   ).toEqual([]);
   expect((await run(path.join(bin, 'kubectl-belay'), ['--help'])).stdout).toContain('Usage: kubectl belay');
 
   const { stdout, stderr } = await run(path.join(bin, 'belay'), ['demo'], { env: { KUBECONFIG: '/nonexistent' } });
   expect(stderr).toBe('');
   expect(stdout).toContain('simulated');
-  expect(stdout.match(/^\d+ pods? restarted, \d+ untouched/gm).slice(0, 4)).toEqual([
+  expect(stdout.match(/^\d+ pods? restarted, \d+ untouched/gm)).toEqual([
     '9 pods restarted, 0 untouched',
     '9 pods restarted, 0 untouched',
     '1 pod restarted, 8 untouched',
     '1 pod restarted, 8 untouched',
+    '5 pods restarted, 2 untouched',
   ]);
+  expect(stdout).toMatch(/\+buffer 8Mi[^]*rollout\/worker restarts 2 pods[^]*Applying it/);
   expect(stdout).toMatch(/Halted.*\(canary\) in zone-a: db-\d keeps crashing/);
 });

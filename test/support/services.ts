@@ -18,7 +18,7 @@ export function config(template, more = {}) {
 }
 
 /** Waits for a status that describes the cluster as it is now, and has this reason or passes this check. */
-export function serviceStatus(stage, wanted, name = 'db', options) {
+export function serviceStatus(stage, wanted, name = 'db', options = { timeout: 120_000, interval: 200 }) {
   return eventually(async () => {
     const object = await stage.get(StatefulServices, name);
     const { status } = object;

@@ -1,0 +1,43 @@
+import { StatefulRollouts } from '../api/rollout.ts';
+import { StatefulServices } from '../api/service.ts';
+import { ExplainedError } from '../kube/errors.ts';
+import { followRollouts } from '../rollout/follow.ts';
+import { listed } from '../rollout/phrases.ts';
+import { followServices, listServices, viewServices } from '../service/follow.ts';
+import type { Context } from './command.ts';
+import { showStatus } from './status-rollout.ts';
+import type { StatusFlags } from './status.ts';
+
+export function serviceStatus(context: Context, flags: StatusFlags, name: string): Promise<void> {
+  return showStatus(context, flags, {
+    name,
+    follow: followServices,
+    async view({ client, namespace }) {
+      const service = await client.get(StatefulServices, { namespace, name });
+      if (service) {
+        const rollout = await client.get(StatefulRollouts, { namespace, name });
+        return (await viewServices(client, [service], rollout ? [rollout] : [])).slice(0, 1);
+      }
+      const others = (await listServices(client, namespace)).map(({ metadata }) => metadata.name);
+      const hint = others.length > 0 ? `It has ${listed(others)}.` : 'It has none; choose another with -n.';
+      throw new ExplainedError(`There is no statefulservice/${name} in namespace ${namespace}. ${hint}`);
+    },
+  });
+}
+
+/** `belay status` with no name: the services of the namespace, and its other rollouts. */
+export function namespaceStatus(context: Context, flags: StatusFlags): Promise<void> {
+  let hasServices = false;
+  return showStatus(context, flags, {
+    // Services cannot be watched where their CRD is not installed.
+    follow: (...args) => (hasServices ? followServices(...args) : followRollouts(...args)),
+    async view({ client, namespace }) {
+      const [services, rollouts] = await Promise.all([
+        listServices(client, namespace),
+        client.list(StatefulRollouts, { namespace }),
+      ]);
+      hasServices = services.length > 0;
+      return viewServices(client, services, rollouts);
+    },
+  });
+}
