@@ -1701,6 +1701,10 @@ spec:
                       type: array
                       items:
                         type: string
+                    calledOffAt:
+                      description: When a wave was last called off after its beforePod hooks had begun.
+                      type: string
+                      format: date-time
                     approvedZones:
                       description: The zones approved for this revision.
                       type: array
