@@ -59,6 +59,7 @@ const run = z.object({
     .describe('Why the rollout has halted.'),
   restarted: names.optional().describe('The pods that waves have taken down for this revision, in order.'),
   restartedEarlier: names.optional().describe('The same, for the changes that this one overtook.'),
+  unproven: names.optional().describe('Restarted pods on which the gates have yet to pass.'),
   suspects: names.optional().describe('Pods on an overtaken change under which a gate was failing.'),
   changedOutside: names.optional().describe('Pods that got the change outside the rollout, as when a node was lost.'),
 });

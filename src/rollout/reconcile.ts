@@ -7,8 +7,7 @@ import type { Logger } from '../kube/logger.ts';
 import { refOfKey } from '../kube/objects.ts';
 import type { Outcome } from '../kube/queue.ts';
 import { annotate, createKey, disrupt, setBudget } from './act.ts';
-import type { Caller } from './actions/call.ts';
-import { runErrand } from './actions/errands.ts';
+import { type ErrandRunner, runErrand } from './actions/errands.ts';
 import { decide, recall } from './decide/decide.ts';
 import { type Decision, wait } from './decide/decision.ts';
 import { DISRUPTION_ID, type Errand, isReadOnly } from './errand.ts';
@@ -27,7 +26,7 @@ export interface Meter {
   reconcile(seconds: number, succeeded: boolean): void;
 }
 
-export interface Environment extends Caller {
+export interface Environment extends ErrandRunner {
   readers: { cached: Reader; live: Reader };
   events: EventRecorder;
   slots: Slots;
@@ -85,7 +84,7 @@ export class Reconcile {
     const snapshot = { ...observation, mayRoll: slots.hasRoomFor(this.#key), evidence: this.#evidence.evidence };
     const now = this.#now();
     const decision = decide(snapshot, now);
-    if (!this.#isLive && !isSafeFromCache(snapshot, decision)) {
+    if (!this.#isLive && !isSafeFromCache(snapshot, decision, now)) {
       this.#isLive = true;
       return undefined;
     }
@@ -192,8 +191,10 @@ export class Reconcile {
   }
 }
 
-/** A stale cache may show an old picture. It may never cause a deletion, or change what the rollout remembers. */
-function isSafeFromCache({ rollout }: Snapshot, decision: Decision): boolean {
+/** A stale cache may show an old picture. It may never cause a deletion, change what the rollout remembers, or say Ready. */
+function isSafeFromCache(snapshot: Snapshot, decision: Decision, now: number): boolean {
+  const { status } = snapshot.rollout;
   if (decision.kind === 'Run') return isReadOnly(decision.errand);
-  return (decision.kind === 'Done' || decision.kind === 'Wait') && isSameJson(recall(rollout.status), decision.memory);
+  if (decision.kind === 'Done') return isSameJson(status, statusOf(snapshot, decision, now));
+  return decision.kind === 'Wait' && isSameJson(recall(status), decision.memory);
 }

@@ -45,7 +45,13 @@ export class Scene {
   /** Puts a new pod on the set's revision in this one's place. */
   recreate(name, facts = {}) {
     const fresh = { uid: `${this.pod(name).uid}+`, createdAt: this.now, ready: true, crashing: false, missing: false };
-    return this.change(name, { ...fresh, annotations: undefined, revision: this.sets[0].revision, ...facts });
+    return this.change(name, {
+      ...fresh,
+      annotations: undefined,
+      failsGates: false,
+      revision: this.sets[0].revision,
+      ...facts,
+    });
   }
 
   after(seconds) {
@@ -115,7 +121,8 @@ export class Scene {
     const name = errand.hook ?? errand.kind;
     const names = errand.pods.map((member) => member.name);
     this.errands.push([name, ...names].join(' '));
-    const failure = this.failing.has(name) ? { message: 'No.', pods: names, retryAt: this.now + 2000 } : undefined;
+    const failed = names.filter((pod) => this.failing.has(name) || (name === 'Gates' && this.pod(pod).failsGates));
+    const failure = failed.length > 0 ? { message: 'No.', pods: failed, retryAt: this.now + 2000 } : undefined;
     log.record(errand.id, { failure, leaders: names.filter((pod) => this.pod(pod).leads) }, errand);
     this.onErrand(name, names);
   }

@@ -1766,6 +1766,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    unproven:
+                      description: Restarted pods on which the gates have yet to pass.
+                      type: array
+                      items:
+                        type: string
                     suspects:
                       description: Pods on an overtaken change under which a gate was failing.
                       type: array

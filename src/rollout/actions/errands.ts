@@ -18,14 +18,19 @@ interface Result {
   verdict: Verdict & { answer?: Answer };
 }
 
+export interface ErrandRunner extends Caller {
+  /** Stands in for the network, where pods are simulated. */
+  callPod?: typeof callPod;
+}
+
 /** Carries out what a decision asked for. */
-export async function runErrand(caller: Caller, spec: RolloutSpec, errand: Errand): Promise<ErrandOutcome> {
+export async function runErrand(caller: ErrandRunner, spec: RolloutSpec, errand: Errand): Promise<ErrandOutcome> {
   const callAll = (action: Action, members: Member[]): Promise<Result[]> =>
     mapLimited(members, MAX_PARALLEL_CALLS, async (member) => {
       const successor = errand.kind === 'Handover' ? errand.successor : undefined;
       const parties = { pod: partyOf(member), leader: partyOf(errand.leader), successor: partyOf(successor) };
       const verdict: Verdict = member.pod
-        ? await callPod(caller, action, member.pod, parties)
+        ? await (caller.callPod ?? callPod)(caller, action, member.pod, parties)
         : { kind: 'Failed', cause: 'it is missing' };
       return { name: member.name, verdict };
     });

@@ -1,7 +1,7 @@
 import { parseDuration } from '../../kube/duration.ts';
 import { readinessChangedAt } from '../../workload/pod.ts';
 import type { Errand } from '../errand.ts';
-import { isAvailable } from '../members.ts';
+import { isAvailable, namesOf } from '../members.ts';
 import { listed } from '../phrases.ts';
 import { type Step, wait } from './decision.ts';
 import { waitForPods } from './limits.ts';
@@ -23,7 +23,10 @@ export function passGates(situation: Situation): Step | undefined {
   const remedy = 'It is tried again until it passes. If the gate itself is wrong, correct spec.gates.';
   const step = requireSuccess(situation, gatesErrand(situation), { reason: 'GateFailed', remedy });
   if (step?.kind !== 'Run') run.gatesFailing = step ? true : undefined;
-  return step;
+  if (step) return step;
+  const unasked = namesOf(members.filter((member) => !isAvailable(member) && run.unproven?.includes(member.name)));
+  run.unproven = unasked.length > 0 ? unasked : undefined;
+  return undefined;
 }
 
 /** Holds the next zone back until all has been healthy, without a break, for `soak`. */

@@ -11,8 +11,9 @@ import { awaitWave, enforceTimeout, holdWhileHalted, holdWhilePaused, holdWhileS
 import { finishPods } from './hooks.ts';
 import { inspectPod } from './limits.ts';
 import { findObstacle, setsThatLeftPods } from './obstacles.ts';
-import { DOWN_GRACE_MS, graceEndsAt, replaceBroken, replaceDown, replaceSuspects } from './repair.ts';
+import { DOWN_GRACE_MS, graceEndsAt, replaceBroken, replaceDown } from './repair.ts';
 import { roll } from './roll.ts';
+import { replaceSuspects } from './rollback.ts';
 import { endRun, followChanges, noteOutsideChanges, takeRequests } from './runs.ts';
 import type { Rule, Situation } from './situation.ts';
 import { trackWave } from './wave-progress.ts';
@@ -38,10 +39,11 @@ export function decide(snapshot: Snapshot, now: number): Decision {
   return { ...step, memory };
 }
 
-/** A copy of what status remembers. */
+/** What status remembers. The rules edit the run and the sets in place, so those are copies. */
 export function recall(status: RolloutStatus = {}): Memory {
-  const { current, history, serial, requests, statefulSets = [] } = structuredClone(status);
-  return { current, history, serial, requests, sets: statefulSets.map(({ name, config }) => ({ name, config })) };
+  const { current, history, serial, requests, statefulSets = [] } = status;
+  const sets = statefulSets.map(({ name, config }) => ({ name, config }));
+  return { current: current && structuredClone(current), history, serial, requests, sets };
 }
 
 function chooseStep(snapshot: Snapshot, members: Member[], memory: Memory, now: number): Step {

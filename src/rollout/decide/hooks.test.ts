@@ -48,3 +48,17 @@ test('a pod is put back after a wave is called off, even if an overtaken change 
   scene.next();
   expect(scene.errands.slice(-2)).toEqual(['beforePod db-0', 'afterPod db-0']);
 });
+
+test('a wave in a zone whose afterZone may have run gets beforeZone again', () => {
+  const scene = new Scene({ zones: 'a', hooks: { beforeZone: [ACTION], afterZone: [ACTION] } });
+  scene.roll();
+  scene.onErrand = (name) => name === 'afterZone' && Object.assign(scene.sets[0], { revision: 'v3' });
+  expect(scene.next()).toBe('Regular db-0');
+  expect(scene.errands).toEqual(['beforeZone db-0', 'afterZone db-0', 'beforeZone db-0']);
+});
+
+test('a leader that its beforePod takes out of service is restarted, not put back', () => {
+  const scene = new Scene({ zones: 'ab', hooks: podHooks, leader: { check: ACTION } }).change('db-1', { leads: true });
+  scene.onErrand = (name, [pod]) => name === 'beforePod' && scene.change(pod, { ready: false });
+  expect([scene.roll(), scene.roll()]).toEqual(['Regular db-0', 'Regular db-1']);
+});

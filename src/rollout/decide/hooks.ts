@@ -51,11 +51,12 @@ export function enterZone(situation: Situation, zone: string): Step | undefined 
 export function leaveZone(situation: Situation, nextZone: string | undefined): Step | undefined {
   const { run } = situation;
   if (run.zone === undefined || run.zone === nextZone) return undefined;
+  // Once afterZone may have run, a further wave in this zone needs beforeZone again.
+  run.zonePrepared = undefined;
   const step = runZoneHook(situation, 'afterZone', run.zone);
   if (step) return step;
   run.soak = run.waves > 0 || run.restartedEarlier ? { zone: run.zone } : undefined;
   run.zone = undefined;
-  run.zonePrepared = undefined;
   return undefined;
 }
 

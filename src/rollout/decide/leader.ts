@@ -2,7 +2,15 @@ import { formatSelector, matchesSelector } from '../../kube/selector.ts';
 import { isAvailable, isUpdated, type Member } from '../members.ts';
 import { lacksClaims } from '../outdated.ts';
 import { type Step, wait } from './decision.ts';
-import { availableMembers, errandId, failedWait, instant, requireSuccess, type Situation } from './situation.ts';
+import {
+  availableMembers,
+  errandId,
+  failedWait,
+  instant,
+  lastLeader,
+  requireSuccess,
+  type Situation,
+} from './situation.ts';
 
 const POLL_MS = 1000;
 /** A leader that cannot hold its followers is usually deposed within a few election timeouts. */
@@ -25,6 +33,8 @@ export function findLeaders(situation: Situation): Member[] | Step {
     run.leader = (found.find(isAvailable) ?? found[0])?.name;
     return found;
   }
+  const retiring = retiringLeader(situation);
+  if (retiring) return [retiring];
   const message = podSelector
     ? `No pod has the labels ${formatSelector(podSelector)}.`
     : 'No pod passes the leader check.';
@@ -66,6 +76,13 @@ export function handOver(situation: Situation, candidate: Member, leaders: Membe
   }
   run.handoverAt = instant(now);
   return { kind: 'Run', errand: { kind: 'Handover', id, pods: [candidate], leader: candidate, successor } };
+}
+
+/** The leader whose beforePod hooks have run. They may well have ended its lead, which is no reason to undo them. */
+function retiringLeader(situation: Situation): Member | undefined {
+  const { spec, run, members, interrupted } = situation;
+  const isPrepared = interrupted?.pods.some(({ name }) => name === run.leader && run.afterPodDue?.includes(name));
+  return isPrepared && (!spec.leader?.handover || members.length === 1) ? lastLeader(situation) : undefined;
 }
 
 function askForLeaders(situation: Situation): Member[] | Step {

@@ -2,10 +2,10 @@ import type { Run } from '../../api/rollout-status.ts';
 import type { Pod } from '../../kube/types.ts';
 import { faultOf, readinessChangedAt } from '../../workload/pod.ts';
 import { isAvailable, isDown, isUpdated, type Member, namesOf } from '../members.ts';
-import { gatesErrand, getPermission, passGates } from './checks.ts';
+import { getPermission } from './checks.ts';
 import { launch } from './launch.ts';
-import { admit, isOrderedReady, replaceable } from './limits.ts';
-import { availableMembers, type Rule, type Situation } from './situation.ts';
+import { isOrderedReady, replaceable } from './limits.ts';
+import type { Rule, Situation } from './situation.ts';
 import { awayMembers } from './wave-progress.ts';
 
 /** How long a pod must have been unready to count as down. A brief failure of every probe must not restart every pod. */
@@ -45,40 +45,6 @@ export const replaceDown: Rule = (situation) => {
   if (!first || !isChangeTrusted(situation)) return undefined;
   const pods = first.zone === undefined ? [first] : overdue.filter(({ zone }) => zone === first.zone);
   return getPermission(situation, first.zone ?? `pod/${first.name}`) ?? launch(situation, 'Repair', pods);
-};
-
-/**
- * Replaces pods that are ready but fail a gate on an overtaken change, since that gate would block its own cure.
- * Only the gates and the checks of a new change are waived: the limits on availability hold.
- */
-export const replaceSuspects: Rule = (situation) => {
-  const { run, members, spec, snapshot } = situation;
-  const eligible = replaceable(members).filter(isAvailable);
-  const suspects = (run.suspects ?? [])
-    .toReversed()
-    .flatMap((name) => eligible.filter((member) => member.name === name));
-  if (suspects.length === 0) return undefined;
-  const gates = passGates(situation);
-  if (gates?.kind === 'Run') return gates;
-  if (!gates) run.suspects = undefined;
-
-  const failing = snapshot.evidence.get(gatesErrand(situation).id)?.failure?.pods ?? [];
-  const onSuspectsAlone = failing.length > 0 && failing.every((name) => namesOf(suspects).includes(name));
-  // A gate on the whole system points at no pod. Then only the pods that went last are blamed, and only once.
-  const onAll = failing.length === availableMembers(situation).length && run.waves === 0;
-  const blamed = suspects.filter(
-    ({ name, zone }) =>
-      (onSuspectsAlone || onAll) &&
-      failing.includes(name) &&
-      zone !== undefined &&
-      !(spec.leader && name === run.leader),
-  );
-  if (blamed.length === 0) return undefined;
-  const wave = admit(
-    situation,
-    blamed.filter(({ zone }) => zone === blamed[0]?.zone),
-  );
-  return Array.isArray(wave) ? launch(situation, 'Rollback', wave) : wave;
 };
 
 /** If the change has cost the cluster its quorum, the old leader holds the last good state. */

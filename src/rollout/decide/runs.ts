@@ -72,7 +72,7 @@ export function noteOutsideChanges(run: Run, members: Member[]): void {
 function inheritance(earlier: Run): Partial<Run> {
   const { pendingSince, wave, zone, zonePrepared, afterPodDue, leader, soak, restarted = [], gatesFailing } = earlier;
   const restartedEarlier = including(earlier.restartedEarlier, restarted);
-  const suspects = including(earlier.suspects, gatesFailing ? restarted : []);
+  const suspects = including(earlier.suspects, gatesFailing ? [...(earlier.changedOutside ?? []), ...restarted] : []);
   return {
     pendingSince,
     wave,
@@ -80,6 +80,7 @@ function inheritance(earlier: Run): Partial<Run> {
     zonePrepared,
     afterPodDue,
     calledOffAt: earlier.calledOffAt,
+    unproven: earlier.unproven,
     leader,
     soak: soak?.zone === undefined ? undefined : soak,
     restartedEarlier: restartedEarlier.length > 0 ? restartedEarlier : undefined,

@@ -25,6 +25,7 @@ export function trackWave(run: Run, members: Member[], spec: RolloutSpec, now: n
     run.restarted = including(run.restarted, fresh);
     if (wave.kind === 'Canary' || wave.kind === 'Regular') run.underWay = true;
     if (wave.kind === 'Canary') run.soak = {};
+    if (spec.gates?.length) run.unproven = including(run.unproven, fresh);
     if (spec.hooks?.afterPod?.length) run.afterPodDue = including(run.afterPodDue, fresh);
   }
 
