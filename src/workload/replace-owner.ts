@@ -1,19 +1,16 @@
 // Replaces a StatefulSet, Deployment, ReplicaSet, ReplicationController or DaemonSet while its pods keep running.
 import type { KubeClient } from '../kube/client.ts';
 import { contentOf, isSameSubstance } from '../kube/content.ts';
-import { ExplainedError, isConflict, tolerating } from '../kube/errors.ts';
+import { ExplainedError, isConflict } from '../kube/errors.ts';
 import { dig } from '../kube/field-set.ts';
 import { managersOf } from '../kube/managed-fields.ts';
-import { inParallel } from '../kube/parallel.ts';
 import { awaitGone, checkCreatable, createAgain } from '../kube/recreate.ts';
 import type { Resource } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
-import type { KubeObject, LabelSelector, Manifest } from '../kube/types.ts';
+import type { KubeObject, LabelSelector, Manifest, ObjectRef } from '../kube/types.ts';
 import { waitForList } from '../kube/wait.ts';
+import { awaitCaches, type LabelChanges, relabel as relabelAll } from './relabel.ts';
 import { dependentsOf, isAdoptable, selectorOf } from './replace-owner-dependents.ts';
-
-/** Null removes a label. */
-type LabelChanges = Record<string, string | null>;
 
 export interface ReplacementRequest<T extends KubeObject> {
   resource: Resource<T>;
@@ -25,6 +22,8 @@ export interface ReplacementRequest<T extends KubeObject> {
   successorOf: (live: T) => Manifest;
   /** Set on the dependents while they have no owner, so that a new selector matches them. */
   relabel?: LabelChanges;
+  /** The successor's kind, where it has another kind or name than the owner. */
+  into?: Resource;
 }
 
 /** All that is needed to finish, as plain JSON. Once the owner is deleted, this is the only record of it. */
@@ -32,6 +31,8 @@ export interface Replacement {
   formatVersion: 1;
   resource: Resource;
   oldUid: string;
+  /** The old owner, where it had another kind or name. */
+  from?: { resource: Resource; name: string };
   successor: Manifest;
   relabel?: { selector: LabelSelector; labels: LabelChanges };
 }
@@ -69,7 +70,7 @@ export async function beginReplacement<T extends KubeObject>(
   while (live?.metadata.uid === uid && !live.metadata.deletionTimestamp) {
     if (!saved || !isSameSubstance(saved.from, live)) {
       saved = { from: live, replacement: recordOf(request, live) };
-      await checkCreatable(client, resource, saved.replacement.successor);
+      await checkCreatable(client, saved.replacement.resource, saved.replacement.successor);
       await journal.save(saved.replacement);
     }
     // With the version as a precondition, the saved replica count is the one that held at the deletion.
@@ -86,18 +87,18 @@ export async function beginReplacement<T extends KubeObject>(
 }
 
 /** False if the old owner is still in place. Nothing has changed then, and the record can be dropped. */
-export async function hasBegun(client: KubeClient, { resource, oldUid, successor }: Replacement): Promise<boolean> {
-  const { name = '', namespace } = successor.metadata;
-  const current = await client.get(resource, { name, namespace });
-  return current?.metadata.uid !== oldUid || current.metadata.deletionTimestamp !== undefined;
+export async function hasBegun(client: KubeClient, replacement: Replacement): Promise<boolean> {
+  const old = predecessorOf(replacement);
+  const current = await client.get(old.resource, old);
+  return current?.metadata.uid !== old.uid || current.metadata.deletionTimestamp !== undefined;
 }
 
 /** Awaits the old owner's absence, relabels, creates the successor and awaits adoption. It is safe to repeat. */
 export async function finishReplacement(client: KubeClient, replacement: Replacement): Promise<Replaced> {
-  const { resource, oldUid, successor } = replacement;
-  const { name = '', namespace } = successor.metadata;
+  const { resource, successor } = replacement;
+  const old = predecessorOf(replacement);
   // The garbage collector lets the owner go only once it has released every dependent.
-  await awaitGone(client, resource, { name, namespace, uid: oldUid });
+  await awaitGone(client, old.resource, old);
   await relabelOrphans(client, replacement);
   const replaced = await createAgain(client, resource, successor);
   await awaitAdoption(client, resource, replaced.object);
@@ -113,8 +114,14 @@ export async function awaitAdoption(client: KubeClient, resource: Resource, owne
   );
 }
 
+function predecessorOf(replacement: Replacement): ObjectRef & { resource: Resource; uid: string } {
+  const { resource, oldUid, successor, from } = replacement;
+  const { name = '', namespace } = successor.metadata;
+  return { resource, name, namespace, uid: oldUid, ...from };
+}
+
 function recordOf<T extends KubeObject>(request: ReplacementRequest<T>, live: T): Replacement {
-  const { resource, relabel: labels } = request;
+  const { resource, relabel: labels, into } = request;
   const wanted = request.successorOf(live);
   const { metadata, spec, ...rest } = contentOf(wanted);
   // Left out, the count would default to 1, and scaling down can delete claims.
@@ -122,8 +129,9 @@ function recordOf<T extends KubeObject>(request: ReplacementRequest<T>, live: T)
   const managedFields = managersOf(wanted.metadata.managedFields ? wanted : live);
   return {
     formatVersion: 1,
-    resource,
+    resource: into ?? resource,
     oldUid: live.metadata.uid,
+    from: into && { resource, name: live.metadata.name },
     successor: { ...rest, metadata: { ...metadata, managedFields }, spec: { ...(spec as object), replicas } },
     relabel: labels && { selector: selectorOf(resource, live), labels },
   };
@@ -135,7 +143,7 @@ async function relabelOrphans(client: KubeClient, { resource, successor, relabel
   const dependents = dependentsOf(resource);
   const matching = await client.list(dependents, { namespace, labelSelector: formatSelector(relabel.selector) });
   const orphans = matching.filter((dependent) => isAdoptable(resource, name, dependent));
-  await inParallel(orphans, ({ metadata }) =>
-    tolerating([404], client.patch(dependents, metadata, { metadata: { uid: metadata.uid, labels: relabel.labels } })),
-  );
+  await relabelAll(client, dependents, orphans, relabel.labels);
+  // A StatefulSet that overlooks a pod finds its name taken. Any other owner would make one more.
+  if (orphans.length > 0 && resource.kind !== 'StatefulSet') await awaitCaches(client);
 }

@@ -1,0 +1,95 @@
+// Who controls which pods, and who would take them if they had no owner.
+import type { KubeClient } from '../kube/client.ts';
+import { tolerating } from '../kube/errors.ts';
+import { controllerOf, isControlledBy } from '../kube/objects.ts';
+import { namespaced, Pods, type Resource } from '../kube/resources.ts';
+import { formatSelector, matchesSelector } from '../kube/selector.ts';
+import { backoffDelay, pause } from '../kube/time.ts';
+import type { Condition, KubeObject, Labels, LabelSelector, Pod, PodTemplate } from '../kube/types.ts';
+import { isTerminating } from './pod.ts';
+import { ReplicaSets as AnyReplicaSets, selectorOf } from './replace-owner-dependents.ts';
+
+export const HASH_LABEL = 'pod-template-hash';
+
+/** A ReplicationController's selector is a plain map: read it with `selectorOf`. */
+export interface Owner extends KubeObject {
+  spec: { replicas?: number; minReadySeconds?: number; selector: LabelSelector; template: PodTemplate };
+  status?: { observedGeneration?: number; replicas?: number; fullyLabeledReplicas?: number; conditions?: Condition[] };
+}
+
+export const ReplicaSets = AnyReplicaSets as Resource<Owner>;
+export const Deployments = namespaced<Owner>('apps/v1', 'Deployment', 'deployments');
+export const ReplicationControllers = namespaced<Owner>('v1', 'ReplicationController', 'replicationcontrollers');
+const DaemonSets = namespaced<Owner>('apps/v1', 'DaemonSet', 'daemonsets');
+
+export interface Neighbour {
+  resource: Resource;
+  owner: Owner;
+}
+
+/** By owner reference. A selector alone would also find the pods of others. */
+export async function podsOf(client: KubeClient, resource: Resource, owner: KubeObject): Promise<Pod[]> {
+  const direct = resource.kind === Deployments.kind ? await replicaSetsOf(client, owner) : [owner];
+  const pods = await client.list(Pods, selectedBy(resource, owner));
+  return pods.filter((pod) => direct.some((candidate) => isControlledBy(pod, candidate)));
+}
+
+export async function replicaSetsOf(client: KubeClient, deployment: KubeObject): Promise<Owner[]> {
+  const sets = await client.list(ReplicaSets, selectedBy(Deployments, deployment));
+  return sets.filter((set) => isControlledBy(set, deployment));
+}
+
+/** Whether its owner counts it as a replica. */
+export function isActive(pod: Pod): boolean {
+  return !isTerminating(pod) && pod.status?.phase !== 'Failed' && pod.status?.phase !== 'Succeeded';
+}
+
+/** The namespace's owners that adopt by labels alone, other than this one and what it controls. */
+export async function neighboursOf(client: KubeClient, self: KubeObject): Promise<Neighbour[]> {
+  const { namespace, uid } = self.metadata;
+  const lists = await Promise.all(
+    [Deployments, ReplicaSets, ReplicationControllers, DaemonSets].map(async (resource) => {
+      const owners = (await tolerating([403], client.list(resource, { namespace }))) ?? [];
+      return owners.map((owner) => ({ resource, owner }));
+    }),
+  );
+  return lists.flat().filter(({ owner }) => owner.metadata.uid !== uid && !isControlledBy(owner, self));
+}
+
+/** The labels of what is about to be without an owner, before and after any relabelling. */
+export interface Orphans {
+  pods: Labels[];
+  replicaSets?: Labels[];
+}
+
+/** Why orphaning these is unsafe. An owner that adopts a stranger's pod has one too many, and deletes one. */
+export function rivalry(neighbours: Neighbour[], { pods, replicaSets = [] }: Orphans): string | undefined {
+  const rival = neighbours.find(({ resource, owner }) =>
+    (resource === Deployments ? replicaSets : pods).some((it) => matchesSelector(selectorOf(resource, owner), it)),
+  );
+  if (!rival) return undefined;
+  const { resource, owner } = rival;
+  return (
+    `${resource.kind}/${owner.metadata.name} selects ${formatSelector(selectorOf(resource, owner))}, so it would take ` +
+    'these pods while they have no owner, and then delete some. Narrow its selector first.'
+  );
+}
+
+/** The ReplicaSets that a Deployment with this selector would adopt, and scale to nothing. */
+export function strayReplicaSets(neighbours: Neighbour[], selector: LabelSelector): Owner[] {
+  return neighbours
+    .filter(({ resource, owner }) => resource === ReplicaSets && !controllerOf(owner))
+    .map(({ owner }) => owner)
+    .filter(({ metadata }) => matchesSelector(selector, metadata.labels));
+}
+
+/** For a condition that compares an owner's status with its pods, which no one watch can tell. */
+export async function repeatUntil(client: KubeClient, isDone: () => Promise<boolean>): Promise<void> {
+  for (let attempt = 1; !(await isDone()); attempt++) {
+    await pause(backoffDelay({ firstMs: 50, maxMs: 1000 }, attempt), client.signal);
+  }
+}
+
+function selectedBy(resource: Resource, owner: KubeObject): { namespace?: string; labelSelector: string } {
+  return { namespace: owner.metadata.namespace, labelSelector: formatSelector(selectorOf(resource, owner)) };
+}
