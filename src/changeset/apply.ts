@@ -36,7 +36,7 @@ export function deleteObjects(
 }
 
 /** Deleting one of these again is a repeat, and not a slip in the name. */
-function deletedBy(changesets: Changeset[]): Set<string> {
+export function deletedBy(changesets: Changeset[]): Set<string> {
   const deletions = changesets.flatMap(recordsOf).filter(({ strategy }) => strategy === 'delete');
   return new Set(deletions.map((record) => identityOf(targetOf(record))));
 }

@@ -105,7 +105,8 @@ async function recover(
   intent: Interrupted['intent'],
 ): Promise<Outcome | undefined> {
   const { journal } = execution;
-  const step = { ...targetOf(record), ...journal.entry(record.id), intent, undo: record.undo === true };
+  const remember = (memo: unknown): Promise<void> => journal.remember(record.id, memo);
+  const step = { ...targetOf(record), ...journal.entry(record.id), intent, undo: record.undo === true, remember };
   try {
     const outcome = await inTime(execution, step, (client) => strategyNamed(record.strategy).recover(step, client));
     journal.settle(record.id, outcome);

@@ -5,7 +5,18 @@ import type { Resource } from '../kube/resources.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/types.ts';
 
 /** The strategies that write. Each has its code in `strategies/`. */
-export type WritingStrategy = 'create' | 'apply' | 'grow' | 'replace-owner' | 'replace' | 'delete';
+export type WritingStrategy =
+  | 'create'
+  | 'apply'
+  | 'grow'
+  | 'replace-owner'
+  | 'replace'
+  | 'delete'
+  | 'reselect'
+  | 'bridge'
+  | 'repoint'
+  | 'take-over'
+  | 'hand-back';
 
 export type Cascade = NonNullable<DeleteOptions['propagationPolicy']>;
 
@@ -34,6 +45,8 @@ export interface Step extends Target {
   /** The object as it would be, from the dry run; absent if there would be none. */
   after?: Manifest;
   write?: Write;
+  /** What its strategy needs to know about other objects. */
+  detail?: unknown;
   /** What the user should know about it. */
   notes: string[];
   /** Why it is refused. */

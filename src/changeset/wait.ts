@@ -53,7 +53,7 @@ export function expectationsOf(changeset: Changeset): Expectation[] {
   const records = recordsOf(changeset).filter(({ undo = false }) => undo === isUndone);
   const all = records.map((record) => ({
     ...targetOf(record),
-    gone: record.strategy === 'delete' ? record.uid : undefined,
+    gone: ['delete', 'hand-back'].includes(record.strategy) ? record.uid : undefined,
   }));
   return [...new Map(all.map((expectation) => [identityOf(expectation), expectation])).values()];
 }

@@ -107,19 +107,15 @@ describe.concurrent("a StatefulSet's immutable fields", () => {
     expect(await survivors(namespace)).toEqual(before);
   });
 
-  test('a new selector, or an invalid successor, is refused with the workload untouched', async ({
+  test("a ReplicaSet's new selector, or an invalid successor, is refused with the workload untouched", async ({
     cli,
     stage,
     expect,
   }) => {
-    await cli.apply([database({ replicas: 1 }), deployment()]);
+    await cli.apply([database({ replicas: 1 }), { ...deployment(), kind: 'ReplicaSet' }]);
     const { metadata } = await stage.get(StatefulSets, 'db');
-    const moved = [database({ name: 'other' }), deployment({ name: 'other' })];
-    moved[0].metadata.name = 'db';
-    moved[1].metadata.name = 'web';
-    expect(
-      (await cli.failing.apply(moved, '--allow-replace')).stderr.match(/spec.selector: with another/g),
-    ).toHaveLength(2);
+    const moved = { ...deployment({ name: 'other' }), kind: 'ReplicaSet', metadata: { name: 'web' } };
+    expect((await cli.failing.apply(moved, '--allow-replace')).stderr).toContain('spec.selector: with another');
     expect(await cli.failing.apply(database({ podManagementPolicy: 'Sideways' }))).toMatchObject({ code: 2 });
     expect((await stage.get(StatefulSets, 'db')).metadata.uid).toBe(metadata.uid);
   });

@@ -17,6 +17,7 @@ import { claimsLostToAdoption } from './claim-safety.ts';
 import { withCoverageNotes } from './coverage.ts';
 import { orRefusal, type Permissions, Planner, refused, skipIfUnmanaged, stepFor, uncheckedNote } from './planner.ts';
 import { type Placement, type Resolved, resolveManifests } from './resolve.ts';
+import { withPodsStillSelected } from './selecting.ts';
 
 /** The steps that would bring the cluster to these manifests, in order. It writes nothing. */
 export async function planApply(
@@ -31,7 +32,7 @@ export async function planApply(
   const steps = await inParallel(resolved, async (object) =>
     (await planObject(planner, object)).map((step) => ({ ...step, origin: object.origin })),
   );
-  return withCoverageNotes(client, inOrder(steps.flat()));
+  return withCoverageNotes(client, inOrder(await withPodsStillSelected(client, steps.flat())));
 }
 
 async function planObject(planner: Planner, object: Resolved): Promise<Step[]> {

@@ -14,6 +14,7 @@ import { isWriting, type Step, type Target, type Write } from '../step.ts';
 import { claimsLostToScaling, isStatefulSet } from './claim-safety.ts';
 import { orRefusal, type Planner, refused, stepFor, uncheckedNote, untouched } from './planner.ts';
 import { planReplace, previewSuccessor, refusalToReplace } from './replace.ts';
+import { canReselect, planReselect } from './reselect.ts';
 import { planSetReplacement } from './stateful-set.ts';
 
 export interface Change {
@@ -104,16 +105,22 @@ async function planImmutable(planner: Planner, change: Change, error: ApiError):
   const [body, after] = [withManagers(preview.body, managers), withManagers(preview.after, managers)];
   const problems = selectorProblems(change, after);
   if (problems.length > 0) return [refused(target, live, problems)];
+  if (canReselect(target.resource) && changesSelector(live, after))
+    return planReselect(planner, change, { body, after, causes });
   if (isStatefulSet(target.resource)) return planSetReplacement(planner, change, { body, after, causes });
   return [await planReplace(planner, change, { body, after, causes })];
 }
 
 /** A DaemonSet is let through, to be replaced with its pods if the user allows. */
 function selectorProblems({ target: { resource }, live }: Change, after: Manifest): Problem[] {
-  if (!isOwnerKind(resource) || resource.kind === 'DaemonSet') return [];
-  if (isDeepStrictEqual(dig(live, 'spec', 'selector'), dig(after, 'spec', 'selector'))) return [];
+  if (!isOwnerKind(resource) || resource.kind === 'DaemonSet' || canReselect(resource)) return [];
+  if (!changesSelector(live, after)) return [];
   const message = 'with another selector it would lose its running pods. Keep the selector, or use a new name.';
   return [{ field: 'spec.selector', message }];
+}
+
+function changesSelector(live: KubeObject, after: Manifest): boolean {
+  return !isDeepStrictEqual(dig(live, 'spec', 'selector'), dig(after, 'spec', 'selector'));
 }
 
 function withManagers(object: Manifest, managedFields: ManagedFields[]): Manifest {

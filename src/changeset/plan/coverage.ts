@@ -3,6 +3,7 @@ import type { StatefulRollout } from '../../api/rollout.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { matchesSelector } from '../../kube/selector.ts';
 import type { StatefulSet } from '../../kube/types.ts';
+import { isSameApartFromLabels } from '../../workload/relabel.ts';
 import { isRollout, listRollouts } from '../rollouts.ts';
 import { isWriting, type Step } from '../step.ts';
 import { isStatefulSet } from './claim-safety.ts';
@@ -13,21 +14,24 @@ export function withCoverageNotes(client: KubeClient, steps: Step[]): Promise<St
     steps.map(async (step) => {
       if (!isStatefulSet(step.resource) || !isWriting(step) || !step.live || !step.after) return step;
       const [live, next] = [step.live as StatefulSet, step.after as unknown as StatefulSet];
-      const note = leftBehind(live, next);
+      const note = leftBehind(live, next, step.strategy === 'reselect');
       if (!note || (isOnDelete(next) && (await isCovered(client, next, steps)))) return step;
       return { ...step, notes: [...step.notes, note] };
     }),
   );
 }
 
-function leftBehind(live: StatefulSet, next: StatefulSet): string | undefined {
+function leftBehind(live: StatefulSet, next: StatefulSet, isRelabelled: boolean): string | undefined {
   const templates = ({ spec }: StatefulSet): string[] =>
     (spec.volumeClaimTemplates ?? []).map((it) => it.metadata.name);
   const uncovered = 'No StatefulRollout covers this set, so its pods will not be updated';
   if (templates(next).some((name) => !templates(live).includes(name))) {
     return `${uncovered}. Delete any that lack a claim yourself, one at a time from the lowest ordinal.`;
   }
-  const isNewTemplate = !isDeepStrictEqual(live.spec.template, next.spec.template);
+  const isNewTemplate = !(isRelabelled ? isSameApartFromLabels : isDeepStrictEqual)(
+    live.spec.template,
+    next.spec.template,
+  );
   const isNewIdentity =
     live.spec.serviceName !== next.spec.serviceName || templates(live).length !== templates(next).length;
   // Under RollingUpdate, a new template restarts them all, and they pick up the rest with it.

@@ -21,6 +21,7 @@ import { planChange } from './change.ts';
 import { claimsLostToScaling, isKind } from './claim-safety.ts';
 import { withCoverageNotes } from './coverage.ts';
 import { isContainer } from './delete.ts';
+import { planHandBack } from './hand-back.ts';
 import {
   orRefusal,
   type Permissions,
@@ -32,6 +33,8 @@ import {
   untouched,
 } from './planner.ts';
 import { planRemoval, type Surroundings } from './removal.ts';
+import { withRestartNotes } from './restart-notes.ts';
+import { withPodsStillSelected } from './selecting.ts';
 
 export interface Taken extends Entry {
   record: StepRecord;
@@ -52,7 +55,9 @@ export async function planRevert(client: KubeClient, taken: Taken[], options: Re
     const identity = identityOf(targetOf(step.record));
     histories.set(identity, [...(histories.get(identity) ?? []), step]);
   }
-  const open = [...histories.values()].filter((history) => !history.some(({ record }) => record.undo));
+  // A bridge takes a Service only half of the way back.
+  const isUndone = ({ record }: Taken): boolean => record.undo === true && record.strategy !== 'bridge';
+  const open = [...histories.values()].filter((history) => !history.some(isUndone));
   const earlier = open.flatMap(([first]) => (first?.live ? [first.live as Manifest] : []));
   // Conflicts are judged here, by what has changed since, and not by who manages a field.
   const planner = new Planner(client, { ...options, forceConflicts: true }, earlier);
@@ -67,7 +72,7 @@ export async function planRevert(client: KubeClient, taken: Taken[], options: Re
     const planned = await inParallel(round, (history) => planObject(planner, history, { ...options, leaving }));
     steps.push(...planned.flat());
   }
-  return withCoverageNotes(client, inOrder(steps));
+  return withCoverageNotes(client, inOrder(await withPodsStillSelected(client, await withRestartNotes(client, steps))));
 }
 
 async function planObject(planner: Planner, history: Taken[], options: RevertOptions & Surroundings): Promise<Step[]> {
@@ -89,7 +94,7 @@ async function planObject(planner: Planner, history: Taken[], options: RevertOpt
     return [untouched(target, 'skip', live, 'Someone else is deleting it.')];
   const steps = wanted
     ? await planReturn(planner, history, live, wanted)
-    : [await planRemoval(planner, target, live, options)];
+    : [(await planHandBack(planner, history, live)) ?? (await planRemoval(planner, target, live, options))];
   if (options.forceConflicts || steps.every(({ strategy }) => strategy === 'skip' || strategy === 'unchanged'))
     return steps;
   if (record.newUid && !options.isSameLine(record.newUid, live.metadata.uid)) {

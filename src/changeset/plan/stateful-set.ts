@@ -14,7 +14,7 @@ import type { Step } from '../step.ts';
 import type { Change, Succession } from './change.ts';
 import { orRefusal, type Planner, refused, skipIfUnmanaged, stepFor, untouched } from './planner.ts';
 
-const FIXED_FIELDS = ['podManagementPolicy', 'serviceName', 'volumeClaimTemplates', 'revisionHistoryLimit'];
+const FIXED_FIELDS = ['selector', 'podManagementPolicy', 'serviceName', 'volumeClaimTemplates', 'revisionHistoryLimit'];
 
 /** The claims grow first, so that the set is still untouched if one of them cannot. */
 export async function planSetReplacement(planner: Planner, change: Change, succession: Succession): Promise<Step[]> {

@@ -1,9 +1,12 @@
 import { ExplainedError } from '../../kube/errors.ts';
 import type { WritingStrategy } from '../step.ts';
+import { bridge, repoint } from './bridge.ts';
 import { deletion } from './delete.ts';
 import { apply, create, grow } from './in-place.ts';
 import { replace, replaceKeepingPods } from './replace.ts';
+import { reselect } from './reselect.ts';
 import type { Strategy } from './strategy.ts';
+import { handingBack, takingOver } from './take-over.ts';
 
 const STRATEGIES: Record<WritingStrategy, Strategy> = {
   create,
@@ -12,6 +15,11 @@ const STRATEGIES: Record<WritingStrategy, Strategy> = {
   'replace-owner': replaceKeepingPods,
   replace,
   delete: deletion,
+  reselect,
+  bridge,
+  repoint,
+  'take-over': takingOver,
+  'hand-back': handingBack,
 };
 
 export function strategyNamed(name: string): Strategy {

@@ -44,7 +44,7 @@ async function recover(
 }
 
 /** A GitOps tool may have been quicker to fill the gap, with what it has. */
-function ours({ object, created }: Replaced): Outcome {
+export function ours({ object, created }: Replaced): Outcome {
   if (!created) throw new DriftError();
   return { object };
 }

@@ -12,7 +12,7 @@ export interface StepContext {
 }
 
 /** A step that was recorded and may or may not have been taken. */
-export interface Interrupted extends Target, Entry {
+export interface Interrupted extends Target, Entry, Pick<StepContext, 'remember'> {
   /** A revert abandons it, and so starts nothing that it would only have to take back. */
   intent: 'finish' | 'abandon';
   /** Whether it was itself a step of a revert. */

@@ -1,0 +1,44 @@
+import { awaitGone } from '../../kube/recreate.ts';
+import { finishHandBack, type HandBack } from '../../workload/hand-back.ts';
+import { hasBegun } from '../../workload/replace-owner.ts';
+import { callOff, type Takeover, takeOver } from '../../workload/take-over.ts';
+import { deleteLive } from './delete.ts';
+import { ours } from './replace.ts';
+import { isStillThere, type Strategy } from './strategy.ts';
+
+/** Creates a Deployment over the pods of a ReplicaSet or ReplicationController. The step's detail is a `Takeover`. */
+export const takingOver: Strategy = {
+  hasGap: true,
+  async take({ detail }, { client, remember }) {
+    await remember(detail);
+    return ours(await takeOver(client, detail as Takeover, remember));
+  },
+  async recover({ memo, intent, remember }, client) {
+    if (!memo) return undefined;
+    const takeover = memo as Takeover;
+    const { resource, source, replacement } = takeover;
+    if (!replacement || !(await hasBegun(client, replacement))) {
+      if (!isStillThere({ live: source }, await client.get(resource, source.metadata))) return undefined;
+      if (intent === 'abandon') return callOff(client, takeover).then(() => undefined);
+    }
+    const { object, created } = await takeOver(client, takeover, remember);
+    return { object, recovered: !created };
+  },
+};
+
+/** Deletes such a Deployment, and keeps its pods. The step's detail is a `HandBack`. */
+export const handingBack: Strategy = {
+  hasGap: true,
+  async take(step, { client, remember }) {
+    await remember(step.detail);
+    await deleteLive(client, step);
+    await finishHandBack(client, step.detail as HandBack, remember);
+    return {};
+  },
+  async recover(step, client) {
+    if (!step.memo || !step.live || isStillThere(step, await client.get(step.resource, step))) return undefined;
+    await awaitGone(client, step.resource, step.live.metadata);
+    await finishHandBack(client, step.memo as HandBack, step.remember);
+    return {};
+  },
+};
