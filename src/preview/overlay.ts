@@ -18,6 +18,7 @@ import { digestValues } from '../rollout/config/hashes.ts';
 import { KEY_FIELD } from '../rollout/config/view.ts';
 import { childName } from '../rollout/names.ts';
 import { liveReader, type Reader } from '../rollout/reader.ts';
+import { isSameApartFromLabels } from '../workload/relabel.ts';
 
 /** One object as a plan would leave it. */
 export interface Change {
@@ -40,6 +41,12 @@ export function changesTo(resource: Resource, changes: Change[]): Change[] {
   return changes.filter(
     (change) => change.resource.kind === resource.kind && change.resource.apiVersion === resource.apiVersion,
   );
+}
+
+/** A new selector's labels are put on the running pods, and those that were up to date stay so. */
+export function isOnlyRelabelled({ strategy, live, after }: Change): boolean {
+  if (strategy !== 'reselect') return false;
+  return isSameApartFromLabels((live as StatefulSet).spec.template, (after as unknown as StatefulSet).spec.template);
 }
 
 /** Reads one namespace as it would be after its changes, once Kubernetes has seen them and before any pod has moved. */
@@ -102,10 +109,14 @@ function asStored<T extends KubeObject>({ live, after, namespace, name }: Change
 
 async function settleSet(client: KubeClient, set: StatefulSet, change: Change): Promise<StatefulSet> {
   const live = change.live as StatefulSet | undefined;
-  const updateRevision = (live && (await findRevision(client, live, set))) ?? 'planned';
+  const updateRevision =
+    (live && (isOnlyRelabelled(change) ? live.status?.updateRevision : await findRevision(client, live, set))) ??
+    'planned';
   // A successor is younger than the pods that it adopts.
   const creationTimestamp =
-    change.strategy === 'replace-owner' ? toTime(client.transport.now() + 1000) : set.metadata.creationTimestamp;
+    change.strategy === 'replace-owner' || change.strategy === 'reselect'
+      ? toTime(client.transport.now() + 1000)
+      : set.metadata.creationTimestamp;
   return {
     ...set,
     metadata: { ...set.metadata, creationTimestamp },

@@ -12,7 +12,7 @@ import { listed } from '../rollout/phrases.ts';
 import type { Reader } from '../rollout/reader.ts';
 import { configReferences, sourceId } from '../workload/config-references.ts';
 import { type Forecast, forecast } from './forecast.ts';
-import { type Change, changesTo, overlayReader } from './overlay.ts';
+import { type Change, changesTo, isOnlyRelabelled, overlayReader } from './overlay.ts';
 import { previewServices, type ServicePreview } from './services.ts';
 
 export interface RolloutPreview extends Forecast {
@@ -131,7 +131,9 @@ function lateBaseline({ rollout, config }: Observation, changes: Change[]): stri
   ];
 }
 
-function restartsByKubernetes({ resource, name, live, after }: Change): string[] {
+function restartsByKubernetes(change: Change): string[] {
+  const { resource, name, live, after } = change;
+  if (isOnlyRelabelled(change)) return [];
   if (resource.apiVersion !== 'apps/v1' || resource.kind === 'ReplicaSet' || !live || !after) return [];
   const [before, next] = [live, after].map(
     (object) => (object as { spec?: { template?: PodTemplate; updateStrategy?: { type?: string } } }).spec,
