@@ -70,10 +70,10 @@ function waiting(): Option[] {
   return [new Option('--wait', 'wait until all is ready and rolled out'), timeout()];
 }
 
-function timeout(): Option {
+export function timeout(): Option {
   return new Option('--timeout <duration>', 'the most that any one wait may take; 0 means no limit').default('10m');
 }
 
-function dryRun(): Option {
+export function dryRun(): Option {
   return new Option('--dry-run', 'show the steps, and write nothing');
 }

@@ -1,5 +1,6 @@
 import { Argument, Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
+import { addAdoptCommands } from './adopt-commands.ts';
 import { addChangesetCommands } from './changeset-commands.ts';
 import { type Context, lazily, outputOption } from './command.ts';
 import type { Shell } from './completion.ts';
@@ -22,6 +23,7 @@ export function createProgram(context: Context, name = 'belay'): Command {
 
   addChangesetCommands(program, context);
   addRolloutCommands(program, context);
+  addAdoptCommands(program, context);
 
   addRenderCommand(program, context);
   addInstallCommands(program, context);

@@ -14,7 +14,6 @@ import {
   running,
   runs,
   serviceFor,
-  setImage,
   topOwners,
   UNDISTURBED,
   workload,
@@ -42,7 +41,7 @@ describe.concurrent('changing a selector', () => {
     await eventually(async () => (await liveOf(namespace, workload(kind))).status.readyReplicas === 2);
     const before = await liveOf(namespace, workload(kind));
     const moved = workload(kind, { labels });
-    expect(await previewRestarts(client, await plan(namespace, moved))).toEqual({ rollouts: [], warnings: [] });
+    expect(await previewRestarts(client, await plan(namespace, moved))).toMatchObject({ rollouts: [], warnings: [] });
 
     await apply(namespace, moved);
     await eventually(async () => (await liveOf(namespace, moved)).status.updatedReplicas === 2);

@@ -1,0 +1,47 @@
+// `adopt` and `disown` as changesets.
+import type { Changeset } from '../api/changeset.ts';
+import { isStatefulSet } from '../changeset/plan/claim-safety.ts';
+import { type RunOptions, type RunResult, runChangeset } from '../changeset/run.ts';
+import { identityOf, type Target } from '../changeset/step.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { inParallel } from '../kube/parallel.ts';
+import type { StatefulSet } from '../kube/types.ts';
+import { clearPods, planDisown } from './disown.ts';
+import type { Proposal } from './eligibility.ts';
+import { planTakeover } from './replicas.ts';
+import { planSetAdoption } from './stateful-set.ts';
+
+type Options = Omit<RunOptions, 'command' | 'subjects' | 'namespace'> & {
+  /** Called with each plan, before any of its steps is taken. */
+  onPlan?: (proposal: Proposal) => void;
+};
+
+/** The target is a StatefulSet, ReplicaSet or ReplicationController. It writes nothing. */
+export function planAdoption(client: KubeClient, target: Target): Promise<Proposal> {
+  return (isStatefulSet(target.resource) ? planSetAdoption : planTakeover)(client, target);
+}
+
+export function adoptWorkload(client: KubeClient, target: Target, options: Options = {}): Promise<RunResult> {
+  return run(client, target, { ...options, command: 'adopt' }, () => planAdoption(client, target));
+}
+
+export async function disownRollout(client: KubeClient, target: Target, options: Options = {}): Promise<RunResult> {
+  const result = await run(client, target, { ...options, command: 'disown' }, (all) => planDisown(client, target, all));
+  const sets = result.steps.filter(({ resource }) => isStatefulSet(resource));
+  await inParallel(sets, ({ live }) => clearPods(client, live as StatefulSet));
+  return result;
+}
+
+function run(
+  client: KubeClient,
+  target: Target,
+  options: Options & { command: string },
+  plan: (changesets: Changeset[]) => Promise<Proposal>,
+): Promise<RunResult> {
+  const placement = { namespace: target.namespace ?? '', subjects: [identityOf(target)] };
+  return runChangeset(client, { ...options, ...placement }, async (changesets) => {
+    const proposal = await plan(changesets);
+    options.onPlan?.(proposal);
+    return proposal.steps;
+  });
+}

@@ -1,0 +1,164 @@
+// Plans the adoption of a StatefulSet, or of the rollout-operator group that it is in.
+import { API_VERSION, FIELD_MANAGER } from '../api/group.ts';
+import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
+import { stageOf } from '../changeset/order.ts';
+import { Planner, stepFor, untouched } from '../changeset/plan/planner.ts';
+import { outdatedPods } from '../changeset/plan/restart-notes.ts';
+import { send } from '../changeset/send.ts';
+import type { Step, Target } from '../changeset/step.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { inParallel } from '../kube/parallel.ts';
+import { StatefulSets } from '../kube/resources.ts';
+import { matchesSelector } from '../kube/selector.ts';
+import type { Labels, Manifest, StatefulSet } from '../kube/types.ts';
+import { toYaml } from '../kube/yaml.ts';
+import { listed } from '../rollout/phrases.ts';
+import { labelsOf } from '../workload/relabel.ts';
+import { absence, objectionTo, type Proposal, refusal } from './eligibility.ts';
+import { adopted, planEdit, ROLLOUT_LABEL, setTarget } from './marks.ts';
+import { equivalentSettings, GROUP_LABEL, type Settings } from './rollout-operator.ts';
+import { sourceOf } from './source.ts';
+
+const CAUTIOUS: { settings: Settings; notes: string[] } = {
+  settings: { maxUnavailable: 1 },
+  notes: ['From now on, a change to the template or to config that pods use restarts them: singly, zone by zone.'],
+};
+
+export async function planSetAdoption(client: KubeClient, target: Target): Promise<Proposal> {
+  const { namespace } = target;
+  const [all, rollouts] = await Promise.all([
+    client.list(StatefulSets, { namespace }),
+    client.list(StatefulRollouts, { namespace }),
+  ]);
+  const named = all.find(({ metadata }) => metadata.name === target.name);
+  if (!named) return absence(target);
+  const group = labelsOf(named)[GROUP_LABEL];
+  const sets = group ? all.filter((set) => labelsOf(set)[GROUP_LABEL] === group) : [named];
+  const objection = sets.map((set) => objectionTo(setTarget(set), set)).find(Boolean);
+  if (objection) return objection;
+
+  const covers = (rollout: StatefulRollout, set: StatefulSet): boolean =>
+    matchesSelector(rollout.spec.selector, labelsOf(set));
+  const existing = rollouts.find((rollout) => sets.some((set) => covers(rollout, set)));
+  const name = existing?.metadata.name ?? (group ?? target.name).toLowerCase().replace(/[._]/g, '-');
+  const rolloutTarget = { resource: StatefulRollouts, namespace, name };
+  if (existing && !sets.every((set) => covers(existing, set))) {
+    return refusal(
+      rolloutTarget,
+      existing,
+      `it covers only part of the group ${group}. Widen its selector, or disown it.`,
+    );
+  }
+  const namesake = rollouts.find(({ metadata }) => metadata.name === name);
+  if (namesake && !existing) {
+    return refusal(
+      rolloutTarget,
+      namesake,
+      `it exists, and does not select ${target.name}. Change its selector, or disown it.`,
+    );
+  }
+
+  const own = existing ? undefined : distinguishingLabels(sets, all);
+  const label = existing || own ? undefined : name;
+  const rollout = existing
+    ? untouched(rolloutTarget, 'unchanged', existing)
+    : await planRollout(client, rolloutTarget, sets, own ?? { [ROLLOUT_LABEL]: name });
+  const advice = group ? [releaseFromGroup(sets)] : [];
+  if (sets.some((set) => sourceOf(set) && adopted(set, label))) return atTheSource(sets, label, rollout, advice);
+
+  const planner = new Planner(client, {});
+  const edits = await inParallel(sets, async (set) => {
+    const wanted = adopted(set, label);
+    return wanted ? planEdit(planner, set, wanted) : [untouched(setTarget(set), 'unchanged', set)];
+  });
+  const edited = sets.filter((set) => adopted(set, label));
+  const upkeep = edited.map(
+    (set) => `If you keep a manifest of ${set.metadata.name}, give it the same:\n${changeTo(set, label)}`,
+  );
+  return { steps: [...edits.flat(), rollout], advice: [...upkeep, ...advice] };
+}
+
+/** Labels that these sets have and no other does. Only those of their selectors will outlast an upgrade of a chart. */
+export function distinguishingLabels(sets: StatefulSet[], all: StatefulSet[]): Labels | undefined {
+  const shared = Object.entries(sets[0]?.spec.selector.matchLabels ?? {}).filter(
+    ([key, value]) => key !== GROUP_LABEL && sets.every((set) => labelsOf(set)[key] === value),
+  );
+  const matchLabels = Object.fromEntries(shared);
+  const selected = all.filter((set) => matchesSelector({ matchLabels }, labelsOf(set)));
+  return shared.length > 0 && selected.length === sets.length ? matchLabels : undefined;
+}
+
+async function planRollout(
+  client: KubeClient,
+  target: Target,
+  sets: StatefulSet[],
+  matchLabels: Labels,
+): Promise<Step> {
+  const { name, namespace } = target;
+  const { settings, notes } = sets.some((set) => labelsOf(set)[GROUP_LABEL]) ? equivalentSettings(sets) : CAUTIOUS;
+  // Someone may be holding these back on purpose, by a partition or by OnDelete, and adoption is to restart nothing.
+  const outdated = (await inParallel(sets, (set) => outdatedPods(client, set))).flat();
+  const spec = { selector: { matchLabels }, ...settings, ...(outdated.length > 0 && { paused: true }) };
+  const body = { apiVersion: API_VERSION, kind: StatefulRollouts.kind, metadata: { name, namespace }, spec };
+  const write = { body, serverSide: true, manager: FIELD_MANAGER };
+  const after = (await send(client, target, write, { dryRun: true })) as Manifest;
+  const paused = [
+    `It starts paused, because a rollout is unfinished: ${listed(outdated)} would restart. A pod that is lost meanwhile comes back updated.`,
+    `To finish it: belay -n ${namespace} resume rollout/${name}`,
+  ];
+  // After the sets, so that it never has to report that they are not OnDelete.
+  const stage = stageOf(StatefulSets) + 1;
+  return stepFor(target, {
+    strategy: 'create',
+    stage,
+    after,
+    write,
+    notes: outdated.length > 0 ? [...notes, ...paused] : notes,
+  });
+}
+
+/** Writes nothing, because the tool would undo it, and half of a group is no use. */
+function atTheSource(sets: StatefulSet[], label: string | undefined, rollout: Step, advice: string[]): Proposal {
+  const steps = sets.map((set) => {
+    const source = sourceOf(set);
+    return untouched(
+      setTarget(set),
+      'skip',
+      set,
+      source && `${source.tool} manages it, and would undo a change made here.`,
+    );
+  });
+  const changes = sets
+    .filter((set) => adopted(set, label))
+    .map((set) => {
+      const { tool, place } = sourceOf(set) ?? {};
+      const where = tool ? `For ${tool}, make this change in ${place}` : 'Make this change';
+      return `${where}. It restarts no pod of ${set.metadata.name}:\n${changeTo(set, label)}`;
+    });
+  const body = rollout.write?.body;
+  const next = body ? [`Then run this command again, or add this beside it:\n${indented(body)}`] : [];
+  return { steps, advice: [...changes, ...next, ...advice] };
+}
+
+/** Without the null, the partition that the server filled in would make it refuse OnDelete. */
+function changeTo({ spec }: StatefulSet, label: string | undefined): string {
+  return indented({
+    ...(label && { metadata: { labels: { [ROLLOUT_LABEL]: label } } }),
+    ...(spec.updateStrategy?.type !== 'OnDelete' && {
+      spec: { updateStrategy: { type: 'OnDelete', rollingUpdate: null } },
+    }),
+  });
+}
+
+function releaseFromGroup(sets: StatefulSet[]): string {
+  const names = sets.map(({ metadata }) => metadata.name).join(' ');
+  return (
+    `Remove the label ${GROUP_LABEL} from these sets, and from their manifests, so that rollout-operator and Belay do ` +
+    'not both restart their pods. Leave it in their templates and selectors:\n' +
+    `  kubectl -n ${sets[0]?.metadata.namespace} label statefulset ${names} ${GROUP_LABEL}-`
+  );
+}
+
+function indented(value: object): string {
+  return toYaml(value).trimEnd().replace(/^/gm, '  ');
+}
