@@ -65,7 +65,7 @@ function scene(screen, number) {
   return lines.slice(first, end < 0 ? undefined : end + 1);
 }
 
-const [rolling, halted] = await record([/Wave 2 in zone-b: db-\d is not ready, /, /Halted[^]*untouched/]);
+const [rolling, halted] = await record([/Wave 2 in zone-b: db-/, /Halted[^]*untouched/]);
 const lines = ['$ belay demo', '', ...scene(rolling, 1), '', ...scene(halted, 3)];
 const style = {};
 const texts = lines.map(
