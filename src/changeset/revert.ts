@@ -13,11 +13,16 @@ import { planRevert } from './plan/revert.ts';
 import { getChangeset, lineageIn, phaseOf } from './records.ts';
 import type { Step } from './step.ts';
 
+interface Reverting extends Progress, Permissions {
+  /** Changes the plan before it is checked. It must write nothing. */
+  amend?: (client: KubeClient, steps: Step[]) => Promise<Step[]>;
+}
+
 /** Undoes a changeset, or what is left to undo of it. If any object is in conflict, none is changed. */
 export async function revertChangeset(
   client: KubeClient,
   ref: ObjectRef,
-  options: Progress & Permissions,
+  options: Reverting,
 ): Promise<{ changeset: Changeset; steps: Step[] }> {
   const found = await getChangeset(client, ref);
   checkRevertible(found);
@@ -79,11 +84,11 @@ function checkRevertible(changeset: Changeset): void {
   throw new ExplainedError(`Changeset ${name} is committed, so it cannot be reverted. Apply the earlier manifests.`);
 }
 
-async function planFrom(client: KubeClient, journal: Journal, permissions: Permissions): Promise<Step[]> {
+async function planFrom(client: KubeClient, journal: Journal, { amend, ...permissions }: Reverting): Promise<Step[]> {
   const { namespace = '', uid } = journal.changeset.metadata;
   const others = (await client.list(Changesets, { namespace })).filter(({ metadata }) => metadata.uid !== uid);
   const taken = journal.records.map((record) => ({ record, ...journal.entry(record.id) }));
   const steps = await planRevert(client, taken, { ...permissions, namespace, isSameLine: lineageIn(others) });
   checkNoneHalfReplaced(steps, others);
-  return steps;
+  return amend ? amend(client, steps) : steps;
 }

@@ -47,7 +47,8 @@ async function expand(name: string, recursive: boolean): Promise<string[]> {
   throw new InputError(`${name} has no .yaml, .yml or .json file.${recursive ? '' : ' Pass -R to look below it.'}`);
 }
 
-async function readUpTo(stream: Readable, limit: number): Promise<Buffer> {
+/** Stops soon after `limit` bytes, so a longer result means that there was too much. */
+export async function readUpTo(stream: Readable, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of stream as AsyncIterable<Buffer>) {
@@ -58,7 +59,7 @@ async function readUpTo(stream: Readable, limit: number): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-async function explained<T>(source: string, reading: Promise<T>): Promise<T> {
+export async function explained<T>(source: string, reading: Promise<T>): Promise<T> {
   try {
     return await reading;
   } catch (cause) {

@@ -12,30 +12,36 @@ import { withEncodedData } from '../secrets.ts';
 import { send } from '../send.ts';
 import { isAboutInput } from '../server-problems.ts';
 import type { Step } from '../step.ts';
-import { planChange } from './change.ts';
+import { type Change, planChange } from './change.ts';
 import { claimsLostToAdoption } from './claim-safety.ts';
 import { withCoverageNotes } from './coverage.ts';
 import { orRefusal, type Permissions, Planner, refused, skipIfUnmanaged, stepFor, uncheckedNote } from './planner.ts';
 import { type Placement, type Resolved, resolveManifests } from './resolve.ts';
 import { withPodsStillSelected } from './selecting.ts';
 
+/** What a manifest means for an object that exists. */
+type ChangeOf = (object: Resolved, live: KubeObject) => Change;
+
 /** The steps that would bring the cluster to these manifests, in order. It writes nothing. */
 export async function planApply(
   client: KubeClient,
   manifests: SourcedManifest[],
-  options: Placement & Permissions,
+  options: Placement & Permissions & { changeOf?: ChangeOf },
 ): Promise<Step[]> {
   const encoded = manifests.map(({ manifest, origin }) => ({ manifest: withEncodedData(manifest), origin }));
   const batch = encoded.map(({ manifest }) => manifest);
   const planner = new Planner(client, options, batch);
   const resolved = await resolveManifests(planner.discovery, encoded, options);
   const steps = await inParallel(resolved, async (object) =>
-    (await planObject(planner, object)).map((step) => ({ ...step, origin: object.origin })),
+    (await planObject(planner, object, options.changeOf ?? merging)).map((step) => ({
+      ...step,
+      origin: object.origin,
+    })),
   );
   return withCoverageNotes(client, inOrder(await withPodsStillSelected(client, steps.flat())));
 }
 
-async function planObject(planner: Planner, object: Resolved): Promise<Step[]> {
+async function planObject(planner: Planner, object: Resolved, changeOf: ChangeOf): Promise<Step[]> {
   const { client } = planner;
   const { definedBy, served } = object;
   const manifest = substanceOf(object.manifest);
@@ -53,26 +59,30 @@ async function planObject(planner: Planner, object: Resolved): Promise<Step[]> {
     return [stepFor(object, { strategy: 'create', after: created as Manifest, write })];
   }
   const live = await orRefusal(tolerating([404], client.get(object.resource, object)));
-  if (live && !(live instanceof ApiError)) return planExisting(planner, { ...object, manifest }, live);
+  if (live && !(live instanceof ApiError)) return planExisting(planner, { ...object, manifest }, live, changeOf);
   const awaited = planner.awaitedBy(created) ?? (isAboutInput(created) ? definedBy : undefined);
   return awaited ? unchecked(awaited) : [planner.refusedByServer(object, created, manifest)];
 }
 
-async function planExisting(planner: Planner, object: Resolved, live: KubeObject): Promise<Step[]> {
+async function planExisting(planner: Planner, object: Resolved, live: KubeObject, changeOf: ChangeOf): Promise<Step[]> {
   const skipped = skipIfUnmanaged(object, live);
   if (skipped) return [skipped];
   if (live.metadata.deletionTimestamp) {
     return [refused(object, live, [{ message: 'it is being deleted. Wait until it has gone, then apply again.' }])];
   }
+  return planChange(planner, changeOf(object, live));
+}
+
+function merging(object: Resolved, live: KubeObject): Change {
   const manifest = withKeptFields(object.manifest, live);
   const { manager, operation } = ownerOf(live);
   const wanted = mergeManifest(live, manifest);
-  return planChange(planner, {
+  return {
     target: object,
     live,
     wanted,
     preferred: operation === 'Apply' ? { body: manifest, serverSide: true, manager } : { body: wanted, manager },
     managersFor: (after) => managersAfter(live, manifest, after),
     definedBy: object.definedBy,
-  });
+  };
 }

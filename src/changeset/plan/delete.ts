@@ -6,9 +6,9 @@ import type { KubeObject } from '../../kube/types.ts';
 import { deletionStageOf, inOrder } from '../order.ts';
 import { type Cascade, qualifiedKind, type Step, type Target, type Write } from '../step.ts';
 import { claimsDeletedWith, isKind, isStatefulSet, lossOf } from './claim-safety.ts';
-import { orRefusal, Planner, refused, skipIfUnmanaged, stepFor, untouched } from './planner.ts';
+import { orRefusal, type Permissions, Planner, refused, skipIfUnmanaged, stepFor, untouched } from './planner.ts';
 
-export interface DeletionOptions {
+export interface DeletionOptions extends Permissions {
   cascade: Cascade;
   /** Where the changeset is kept. */
   namespace: string;
@@ -24,7 +24,7 @@ export async function planDelete(client: KubeClient, targets: Target[], options:
     const where = target.namespace ? ` in namespace ${target.namespace}` : '';
     const absent = `it does not exist${where}. Check the name, or pass --ignore-not-found.`;
     if (!live) return refused(target, live, [{ message: absent }]);
-    const skipped = skipIfUnmanaged(target, live);
+    const skipped = skipIfUnmanaged(target, live, options);
     const message = skipped ? undefined : await objection(planner, target, live, options);
     if (message) return refused(target, live, [{ message }]);
     return skipped ?? deletionStep(planner, target, live, { cascade: options.cascade });

@@ -13,9 +13,12 @@ export interface Permissions {
   forceConflicts?: boolean;
   allowReplace?: boolean;
   allowNewClaims?: boolean;
+  /** rig's annotation guards against updates alone. */
+  deleteCustomerManaged?: boolean;
 }
 
-export const UNMANAGED_ANNOTATIONS = ['belay.dev/unmanaged', 'gravitational.io/customer-managed'];
+const CUSTOMER_MANAGED = 'gravitational.io/customer-managed';
+export const UNMANAGED_ANNOTATIONS = ['belay.dev/unmanaged', CUSTOMER_MANAGED];
 
 /** How the server says that an object needs another which is missing. */
 const MISSING: [kind: string, pattern: RegExp][] = [
@@ -89,7 +92,13 @@ export function uncheckedNote(awaited: string): string {
   return `Not fully checked: a dry run cannot judge it until ${awaited}, of the same batch, has been applied.`;
 }
 
-export function skipIfUnmanaged(target: Target, live: KubeObject | undefined): Step | undefined {
-  const mark = UNMANAGED_ANNOTATIONS.find((key) => live?.metadata.annotations?.[key] !== undefined);
+/** `deletion` is given where the object is to be deleted. */
+export function skipIfUnmanaged(
+  target: Target,
+  live: KubeObject | undefined,
+  deletion?: Permissions,
+): Step | undefined {
+  const marks = UNMANAGED_ANNOTATIONS.filter((key) => !(key === CUSTOMER_MANAGED && deletion?.deleteCustomerManaged));
+  const mark = marks.find((key) => live?.metadata.annotations?.[key] !== undefined);
   return mark === undefined ? undefined : untouched(target, 'skip', live, `It is annotated ${mark}.`);
 }

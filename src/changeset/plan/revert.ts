@@ -79,7 +79,7 @@ async function planObject(planner: Planner, history: Taken[], options: RevertOpt
   const { record } = history.at(-1) as Taken;
   const target = targetOf(record);
   const live = await tolerating([404], planner.client.get(target.resource, target));
-  const skipped = skipIfUnmanaged(target, live);
+  const skipped = skipIfUnmanaged(target, live, history[0]?.live ? undefined : options);
   if (skipped) return [skipped];
   const { wanted, conflicts } = rewind(history, live);
   if (!live) {
