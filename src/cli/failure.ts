@@ -2,6 +2,16 @@ import { ApiError, ExplainedError, InputError, messageOf, TimeoutError } from '.
 
 export const ExitCode = { done: 0, failed: 1, usage: 2, timedOut: 3 } as const;
 
+/** A command has printed its own failure, in the form of the tool that it stands in for. */
+export class ReportedFailure extends Error {
+  readonly exitCode: number;
+
+  constructor(exitCode: number) {
+    super(`exit code ${exitCode}`);
+    this.exitCode = exitCode;
+  }
+}
+
 /** Turns whatever a command threw into one message with a remedy, and an exit code. */
 export function explainFailure(error: unknown): { message: string; exitCode: number } {
   if (error instanceof InputError) return { message: error.message, exitCode: ExitCode.usage };

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { setMaxListeners } from 'node:events';
 import { CommanderError } from 'commander';
-import { ExitCode, explainFailure } from './failure.ts';
+import { ExitCode, explainFailure, ReportedFailure } from './failure.ts';
 import { createProgram } from './program.ts';
 import { Terminal } from './terminal.ts';
 
@@ -22,6 +22,8 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? ExitCode.done : ExitCode.usage;
+  } else if (error instanceof ReportedFailure) {
+    process.exitCode = error.exitCode;
   } else if (interrupt.signal.aborted) {
     terminal.warn('Interrupted.');
     process.exitCode = ExitCode.failed;

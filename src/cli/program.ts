@@ -8,6 +8,7 @@ import { addConfigginCommand } from './configgin-command.ts';
 import { addExamples } from './examples.ts';
 import { addInstallCommands } from './install-commands.ts';
 import { addRenderCommand } from './render-command.ts';
+import { addRigCommands } from './rig-commands.ts';
 import { addRolloutCommands } from './rollout-commands.ts';
 
 /** Declares the commands. What carries each one out is loaded only when it runs. */
@@ -40,6 +41,7 @@ export function createProgram(context: Context, name = 'belay'): Command {
     .action(lazily(context, async () => (await import('./sandbox.ts')).sandbox));
 
   addConfigginCommand(program, context);
+  addRigCommands(program, context);
 
   program
     .command('completion')

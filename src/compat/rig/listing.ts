@@ -1,0 +1,80 @@
+// What `rig get` shows.
+import { Changesets } from '../../api/changeset.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { messageOf, tolerating } from '../../kube/errors.ts';
+import { keyOf } from '../../kube/objects.ts';
+import { toYaml } from '../../kube/yaml.ts';
+import { objectIn } from './operations.ts';
+import {
+  asRecord,
+  type Item,
+  ifLegacyIsReadable,
+  LEGACY_REVERT,
+  LegacyChangesets,
+  parseRecord,
+  type RigRecord,
+} from './record.ts';
+
+/** Both origins, by name. One damaged record does not hide the others. */
+export async function listRecords(
+  client: KubeClient,
+  namespace: string,
+  warn: (message: string) => void,
+): Promise<RigRecord[]> {
+  const own = (await tolerating([404], client.list(Changesets, { namespace }))) ?? [];
+  const legacy = (await ifLegacyIsReadable(client.list(LegacyChangesets, { namespace }))) ?? [];
+  const records = own.filter(({ spec }) => spec.command !== LEGACY_REVERT).map(asRecord);
+  for (const stored of legacy) {
+    try {
+      records.push(parseRecord(stored));
+    } catch (error) {
+      warn(messageOf(error));
+    }
+  }
+  return records.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+}
+
+export function recordRows(records: RigRecord[]): string[][] {
+  const rows = records.map(({ metadata, spec }) => [
+    metadata.name,
+    formatTime(metadata.creationTimestamp),
+    spec.status,
+    String(spec.items.length),
+  ]);
+  return [['Name', 'Created', 'Status', 'Operations'], ...rows];
+}
+
+export function operationRows({ spec }: RigRecord): string[][] {
+  const rows = spec.items.map((item, index) => [String(index), formatTime(item.time), item.status, describe(item)]);
+  return [['Operation', 'Time', 'Status', 'Description'], ...rows];
+}
+
+/** rig copied Secrets into its records. Of those, and of text that might be one, only the name is shown. */
+export function withoutSecrets(record: RigRecord): RigRecord {
+  const shown = (text: string): string => {
+    const object = objectIn(text);
+    if (!object) return text && '(unreadable)';
+    const { name, namespace } = object.metadata;
+    return object.kind === 'Secret'
+      ? toYaml({ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace } })
+      : text;
+  };
+  const items = record.spec.items.map((item) => ({ ...item, from: shown(item.from), to: shown(item.to) }));
+  // Restoring a record with kubectl apply puts a copy of it in an annotation.
+  const metadata = { ...record.metadata, annotations: undefined, managedFields: undefined };
+  return { ...record, metadata, spec: { ...record.spec, items } };
+}
+
+function describe({ from, to }: Item): string {
+  const object = objectIn(to || from);
+  if (!object) return '(unreadable)';
+  const verb = to ? (from ? 'update' : 'upsert') : 'delete';
+  return `${verb} ${object.kind} ${keyOf({ name: object.metadata.name ?? '', namespace: object.metadata.namespace })}`;
+}
+
+/** As in `Mon Jan  2 15:04 UTC`. */
+function formatTime(time: string): string {
+  const [, weekday, day = '', month, clock] =
+    /^(\w+), 0?(\d+) (\w+) \d+ (\d+:\d+)/.exec(new Date(time).toUTCString()) ?? [];
+  return weekday ? `${weekday} ${month} ${day.padStart(2)} ${clock} UTC` : '-';
+}
