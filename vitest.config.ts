@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
+const CHART = 'test/e2e/chart.test.ts';
+const e2e = { testTimeout: 420_000, hookTimeout: 180_000 };
+
 export default defineConfig({
   test: {
     projects: [
@@ -19,14 +22,16 @@ export default defineConfig({
       },
       {
         test: {
+          ...e2e,
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
-          maxWorkers: 1,
+          exclude: [CHART],
+          maxWorkers: 2,
           sequence: { groupOrder: 2 },
-          testTimeout: 420_000,
-          hookTimeout: 180_000,
         },
       },
+      // The chart's operator watches every namespace, so no other test may run beside it.
+      { test: { ...e2e, name: 'e2e-chart', include: [CHART], sequence: { groupOrder: 3 } } },
     ],
   },
 });

@@ -2,13 +2,16 @@ import type { Command } from 'commander';
 
 /** By command. A test parses each of them. */
 export const EXAMPLES: Record<string, string[]> = {
-  '': ['demo', 'plan -f db.yaml', 'apply -f db.yaml --wait'],
+  '': ['demo', 'adopt statefulset/db', 'plan -f db.yaml', 'apply -f db.yaml --wait'],
   plan: ['plan -f manifests/', 'plan -f db.yaml -o json'],
   apply: ['apply -f manifests/ --wait', 'apply -f - -c upgrade --atomic'],
   delete: ['delete configmap/old -c upgrade'],
   revert: ['revert upgrade --wait'],
   commit: ['commit upgrade'],
   history: ['history', 'history upgrade'],
+  adopt: ['adopt statefulset/db --dry-run', 'adopt replicaset/web'],
+  disown: ['disown rollout/db'],
+  render: ['render -f cache.yaml --instance 1'],
   status: [
     'status',
     'status rollout/db --wait --timeout 30m',
