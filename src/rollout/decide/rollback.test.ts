@@ -13,9 +13,9 @@ function revert(scene) {
   return scene;
 }
 
-test('a pod is rolled back even if the revert comes before any gate has seen it', () => {
+test('a pod is rolled back even if the revert comes before any gate has seen it, but not for one failure', () => {
   const scene = revert(afterBadWave());
-  expect([scene.roll(), scene.roll()]).toEqual(['Rollback db-0', 'Done']);
+  expect([scene.next(), scene.after(10).roll(), scene.roll()]).toEqual(['GateFailed', 'Rollback db-0', 'Done']);
 });
 
 test('a pod that got the bad change by a drain is rolled back too', () => {
@@ -27,13 +27,14 @@ test('a pod that got the bad change by a drain is rolled back too', () => {
 });
 
 test('a gate that also fails on a pod which never had the change rolls nothing back', () => {
-  expect(revert(afterBadWave().change('db-1', { failsGates: true })).next()).toBe('GateFailed');
+  const scene = revert(afterBadWave().change('db-1', { failsGates: true }));
+  expect([scene.next(), scene.after(10).next()]).toEqual(['GateFailed', 'GateFailed']);
 });
 
 test('a gate that starts to fail everywhere only after the next change blames no pod', () => {
   const scene = revert(afterBadWave());
   scene.failing.add('Gates');
-  expect(scene.next()).toBe('GateFailed');
+  expect([scene.next(), scene.after(10).next()]).toEqual(['GateFailed', 'GateFailed']);
 });
 
 test('a pod that has just taken the lead is not rolled back', () => {
@@ -46,5 +47,6 @@ test('a pod that has just taken the lead is not rolled back', () => {
 test('a pod on which the gates have passed is not blamed when one fails there after the next change', () => {
   const scene = new Scene({ gates: GATES });
   expect([scene.roll(), scene.roll()]).toEqual(['Regular db-0', 'Regular db-1']);
-  expect(revert(scene.change('db-0', { failsGates: true })).next()).toBe('GateFailed');
+  revert(scene.change('db-0', { failsGates: true }));
+  expect([scene.next(), scene.after(10).next()]).toEqual(['GateFailed', 'GateFailed']);
 });

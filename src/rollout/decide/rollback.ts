@@ -6,6 +6,9 @@ import { admit, replaceable } from './limits.ts';
 import { availableMembers, type Rule, type Situation } from './situation.ts';
 import { including } from './wave-progress.ts';
 
+/** How long a pod has to pass its first gate, so that one lost answer does not restart it. */
+const PROOF_MS = 10_000;
+
 /**
  * Replaces pods that are ready but fail a gate on an overtaken change, since that gate would block its own cure.
  * Only the gates and the checks of a new change are waived: the limits on availability hold, and no leader goes.
@@ -34,10 +37,10 @@ export const replaceSuspects: Rule = (situation) => {
 };
 
 /** The available pods on an overtaken change that either was failing a gate or had yet to pass one, the latest first. */
-function findSuspects({ run, members, interrupted }: Situation): Member[] {
+function findSuspects({ run, members, now }: Situation): Member[] {
   const eligible = replaceable(members).filter(isAvailable);
-  const isBetweenWaves = !run.wave && (!interrupted || interrupted.kind === 'Rollback');
-  const names = including(run.suspects, isBetweenWaves ? (run.unproven ?? []) : []);
+  const isStuck = !run.wave && run.blockedSince !== undefined && now >= Date.parse(run.blockedSince) + PROOF_MS;
+  const names = including(run.suspects, isStuck ? (run.unproven ?? []) : []);
   return names.toReversed().flatMap((name) => eligible.filter((member) => member.name === name));
 }
 
