@@ -64,11 +64,6 @@ rules:
     verbs: ["get","list","watch","create","patch","delete"]
   {{- end }}
   {{- if (or .Values.services .Values.habitat) }}
-  - apiGroups: ["apps"]
-    resources: ["controllerrevisions"]
-    verbs: ["get","list","watch","patch"]
-  {{- end }}
-  {{- if (or .Values.services .Values.habitat) }}
   - apiGroups: [""]
     resources: ["configmaps"]
     verbs: ["get","list","watch","create","patch","delete"]
@@ -96,12 +91,12 @@ rules:
   {{- if .Values.habitat }}
   - apiGroups: ["habitat.sh"]
     resources: ["habitats"]
-    verbs: ["get","list","watch","patch"]
+    verbs: ["get","list","watch"]
   {{- end }}
   {{- if .Values.habitat }}
   - apiGroups: ["habitat.sh"]
     resources: ["habitats/status"]
-    verbs: ["update","patch"]
+    verbs: ["update"]
   {{- end }}
 {{- end }}
 {{- if .Values.namespaced }}
@@ -177,11 +172,6 @@ rules:
     verbs: ["get","list","watch","create","patch","delete"]
   {{- end }}
   {{- if (or .Values.services .Values.habitat) }}
-  - apiGroups: ["apps"]
-    resources: ["controllerrevisions"]
-    verbs: ["get","list","watch","patch"]
-  {{- end }}
-  {{- if (or .Values.services .Values.habitat) }}
   - apiGroups: [""]
     resources: ["configmaps"]
     verbs: ["get","list","watch","create","patch","delete"]
@@ -209,12 +199,12 @@ rules:
   {{- if .Values.habitat }}
   - apiGroups: ["habitat.sh"]
     resources: ["habitats"]
-    verbs: ["get","list","watch","patch"]
+    verbs: ["get","list","watch"]
   {{- end }}
   {{- if .Values.habitat }}
   - apiGroups: ["habitat.sh"]
     resources: ["habitats/status"]
-    verbs: ["update","patch"]
+    verbs: ["update"]
   {{- end }}
 {{- end }}
 {{- if (not .Values.namespaced) }}

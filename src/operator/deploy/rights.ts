@@ -28,7 +28,6 @@ export const WORKLOAD_RIGHTS = [
     either(setting('services'), setting('habitat')),
     rule(GROUP, ['statefulrollouts'], OWN),
     rule('apps', ['statefulsets'], OWN),
-    rule('apps', ['controllerrevisions'], [...READ, 'patch']),
     rule('', ['configmaps'], OWN),
     rule('', ['persistentvolumeclaims'], ['get', 'list', 'patch']),
   ),
@@ -40,8 +39,8 @@ export const WORKLOAD_RIGHTS = [
   ),
   ...when(
     setting('habitat'),
-    rule('habitat.sh', ['habitats'], [...READ, 'patch']),
-    rule('habitat.sh', ['habitats/status'], ['update', 'patch']),
+    rule('habitat.sh', ['habitats'], READ),
+    rule('habitat.sh', ['habitats/status'], ['update']),
   ),
 ];
 
