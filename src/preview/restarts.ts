@@ -1,18 +1,19 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
 import { StatefulServices } from '../api/service.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasCode, InputError, messageOf } from '../kube/errors.ts';
-import { ConfigMaps, Secrets, StatefulSets } from '../kube/resources.ts';
+import { dig } from '../kube/field-set.ts';
+import { ConfigMaps, PodDisruptionBudgets, Secrets, StatefulSets } from '../kube/resources.ts';
 import { scoped } from '../kube/time.ts';
-import type { PodTemplate, StatefulSet } from '../kube/types.ts';
+import type { StatefulSet } from '../kube/types.ts';
 import { Renderer } from '../render/renderer.ts';
 import { type Observation, observe } from '../rollout/observe.ts';
 import { listed } from '../rollout/phrases.ts';
 import type { Reader } from '../rollout/reader.ts';
 import { configReferences, sourceId } from '../workload/config-references.ts';
 import { type Forecast, forecast } from './forecast.ts';
-import { type Change, changesTo, isOnlyRelabelled, overlayReader } from './overlay.ts';
+import { disruptionsByKubernetes } from './kubernetes.ts';
+import { type Change, changesTo, overlayReader } from './overlay.ts';
 import { previewServices, type ServicePreview } from './services.ts';
 
 export interface RolloutPreview extends Forecast {
@@ -31,15 +32,24 @@ export interface Preview {
 
 const INPUTS = [StatefulServices, StatefulRollouts, StatefulSets, ConfigMaps, Secrets];
 
+const REQUIRED = [
+  [StatefulServices, 'spec'],
+  [StatefulRollouts, 'spec.selector'],
+  [StatefulSets, 'spec.selector'],
+  [StatefulSets, 'spec.template.spec.containers'],
+  [PodDisruptionBudgets, 'spec'],
+] as const;
+
 /** Which pods these changes would restart, in which waves, and why. It writes nothing and calls no pod. */
 export async function previewRestarts(client: KubeClient, changes: Change[]): Promise<Preview> {
-  const preview: Preview = { services: [], rollouts: [], warnings: changes.flatMap(restartsByKubernetes) };
+  const preview: Preview = { services: [], rollouts: [], warnings: changes.flatMap(disruptionsByKubernetes) };
   const namespaces = new Set(
     INPUTS.flatMap((resource) => changesTo(resource, changes)).flatMap(({ namespace }) => namespace ?? []),
   );
   for (const namespace of namespaces) {
     const local = changes.filter((change) => change.namespace === namespace);
     try {
+      checkComplete(local);
       const expansion = await scoped({ parent: client.signal }, (signal) =>
         previewServices(client, namespace, local, new Renderer(signal).render),
       );
@@ -131,13 +141,10 @@ function lateBaseline({ rollout, config }: Observation, changes: Change[]): stri
   ];
 }
 
-function restartsByKubernetes(change: Change): string[] {
-  const { resource, name, live, after } = change;
-  if (isOnlyRelabelled(change)) return [];
-  if (resource.apiVersion !== 'apps/v1' || resource.kind === 'ReplicaSet' || !live || !after) return [];
-  const [before, next] = [live, after].map(
-    (object) => (object as { spec?: { template?: PodTemplate; updateStrategy?: { type?: string } } }).spec,
-  );
-  if (next?.updateStrategy?.type === 'OnDelete' || isDeepStrictEqual(before?.template, next?.template)) return [];
-  return [`Kubernetes itself restarts the pods of ${resource.kind}/${name}, with no regard for zones or gates.`];
+/** No dry run has judged an object whose namespace is in the same batch, so it may lack what every stored one has. */
+function checkComplete(changes: Change[]): void {
+  for (const [resource, field] of REQUIRED) {
+    const lacking = changesTo(resource, changes).find(({ after }) => after && !dig(after, ...field.split('.')));
+    if (lacking) throw new InputError(`${resource.kind}/${lacking.name} has no ${field}. Add it.`);
+  }
 }

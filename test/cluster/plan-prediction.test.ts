@@ -112,3 +112,14 @@ test.concurrent('plan writes nothing, and warns of weak checks and of what would
   const [missing] = (await plan(stage, [statefulSet({ container: { env } })])).rollouts;
   expect(missing).toMatchObject({ waves: [], blocked: { reason: 'MissingConfig', pods: { length: 3 } } });
 });
+
+test.concurrent('plan names what an object lacks where no dry run could', async ({ stage, expect }) => {
+  const name = `${stage.namespace}-new`;
+  const batch = [
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name } },
+    rollout(),
+    statefulSet({ spec: { template: {} } }),
+  ];
+  const { stdout } = await stage.belay(['plan', '-f', '-', '-n', name], stream(batch));
+  expect(stdout).toContain('cannot be predicted: StatefulSet/db has no spec.template.spec.containers');
+});

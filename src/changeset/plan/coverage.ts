@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { StatefulRollout } from '../../api/rollout.ts';
 import type { KubeClient } from '../../kube/client.ts';
+import { tolerating } from '../../kube/errors.ts';
 import { matchesSelector } from '../../kube/selector.ts';
 import type { StatefulSet } from '../../kube/types.ts';
 import { isSameApartFromLabels } from '../../workload/relabel.ts';
@@ -45,7 +46,9 @@ function isOnDelete(set: StatefulSet): boolean {
 
 async function isCovered(client: KubeClient, { metadata }: StatefulSet, steps: Step[]): Promise<boolean> {
   const planned = steps.filter((step) => isRollout(step.resource) && step.namespace === metadata.namespace);
-  const existing = await listRollouts(client, metadata.namespace);
+  const existing = await tolerating([403], listRollouts(client, metadata.namespace));
+  // Whoever may not look is not told that there is none.
+  if (!existing) return true;
   const rollouts = [
     ...existing.filter((rollout) => !planned.some(({ name }) => name === rollout.metadata.name)),
     ...planned.flatMap(({ after }) => (after ? [after as unknown as StatefulRollout] : [])),
