@@ -18,6 +18,9 @@ export type WritingStrategy =
   | 'take-over'
   | 'hand-back';
 
+/** The detail, and then the memo, of a `create` that takes over running pods. They are not its revert's to delete. */
+export const ADOPTS = 'adopts';
+
 export type Cascade = NonNullable<DeleteOptions['propagationPolicy']>;
 
 export interface Target extends ObjectRef {

@@ -69,6 +69,17 @@ describe.concurrent('revert', () => {
     );
   });
 
+  test('leaves the pods that a set which it created found running', async ({ cli, stage, namespace, expect }) => {
+    await cli.apply(database(retention({ whenDeleted: 'Delete' })), '--wait');
+    const before = await survivors(namespace);
+    await cli.kubectl(['delete', 'sts/db', '--cascade=orphan']);
+    expect((await cli.failing.apply(database({ replicas: undefined }))).stderr).toContain('then scale down');
+    await cli.apply(database(retention({ whenDeleted: 'Delete' })), '-c', 'again', '--wait');
+    expect((await cli.run('revert', 'again')).stdout).toContain('Its pods are left running');
+    expect(await stage.get(StatefulSets, 'db')).toBeUndefined();
+    expect(await survivors(namespace)).toEqual(before);
+  });
+
   test("keeps a namespace that it created, if it has come to hold others' objects", async ({
     cli,
     namespace,

@@ -13,8 +13,8 @@ import { send } from '../send.ts';
 import { isAboutInput } from '../server-problems.ts';
 import type { Step } from '../step.ts';
 import { type Change, planChange } from './change.ts';
-import { claimsLostToAdoption } from './claim-safety.ts';
 import { withCoverageNotes } from './coverage.ts';
+import { planCreate } from './create.ts';
 import { orRefusal, type Permissions, Planner, refused, skipIfUnmanaged, stepFor, uncheckedNote } from './planner.ts';
 import { type Placement, type Resolved, resolveManifests } from './resolve.ts';
 import { withPodsStillSelected } from './selecting.ts';
@@ -53,11 +53,7 @@ async function planObject(planner: Planner, object: Resolved, changeOf: ChangeOf
 
   // Asking first whether it could be created saves a read for each new object.
   const created = await orRefusal(send(client, object, write, { dryRun: true }));
-  if (!(created instanceof ApiError)) {
-    const problems = await claimsLostToAdoption(planner, object, created as Manifest);
-    if (problems.length > 0) return [refused(object, undefined, problems)];
-    return [stepFor(object, { strategy: 'create', after: created as Manifest, write })];
-  }
+  if (!(created instanceof ApiError)) return [await planCreate(planner, object, write, created as Manifest)];
   const live = await orRefusal(tolerating([404], client.get(object.resource, object)));
   if (live && !(live instanceof ApiError)) return planExisting(planner, { ...object, manifest }, live, changeOf);
   const awaited = planner.awaitedBy(created) ?? (isAboutInput(created) ? definedBy : undefined);

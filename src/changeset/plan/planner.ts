@@ -1,7 +1,9 @@
 import type { KubeClient } from '../../kube/client.ts';
 import { Discovery } from '../../kube/discovery.ts';
-import { ApiError } from '../../kube/errors.ts';
+import { ApiError, tolerating } from '../../kube/errors.ts';
 import type { Problem } from '../../kube/manifests.ts';
+import { controllerOf } from '../../kube/objects.ts';
+import type { Resource } from '../../kube/resources.ts';
 import type { KubeObject, Manifest } from '../../kube/types.ts';
 import { type Claim, Claims } from '../../workload/claims.ts';
 import { stageOf } from '../order.ts';
@@ -38,6 +40,7 @@ export class Planner {
   /** All that the plan is to write. */
   readonly batch: Manifest[];
   readonly #claims = new Map<string | undefined, Promise<Claim[]>>();
+  readonly #orphans = new Map<string, Promise<KubeObject[]>>();
 
   constructor(client: KubeClient, permissions: Permissions, batch: Manifest[] = []) {
     this.client = client;
@@ -51,6 +54,18 @@ export class Planner {
     const claims = this.#claims.get(namespace) ?? this.client.list(Claims, { namespace });
     this.#claims.set(namespace, claims);
     return claims;
+  }
+
+  /** The metadata of those that have no controller, as far as the user may see. */
+  orphans(resource: Resource, namespace: string | undefined): Promise<KubeObject[]> {
+    const key = `${resource.kind}/${namespace}`;
+    const list = async (): Promise<KubeObject[]> => {
+      const all = await tolerating([403], this.client.list(resource, { namespace, metadataOnly: true }));
+      return (all ?? []).filter((object) => !controllerOf(object));
+    };
+    const orphans = this.#orphans.get(key) ?? list();
+    this.#orphans.set(key, orphans);
+    return orphans;
   }
 
   /** The object of this batch for want of which a dry run failed, if that is why. */

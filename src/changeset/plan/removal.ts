@@ -25,15 +25,17 @@ export async function planRemoval(
   planner: Planner,
   target: Target,
   live: KubeObject,
-  around: Surroundings,
+  around: Surroundings & { adopted: boolean },
 ): Promise<Step> {
   const reason = await reasonToKeep(planner, target, live, around);
   if (reason) return untouched(target, 'skip', live, `It is kept: ${reason}`);
   const { resource } = target;
+  const cascade = isOwnerKind(resource) || resource.kind === 'Job' ? 'Foreground' : 'Background';
   const step = await deletionStep(planner, target, live, {
-    cascade: isOwnerKind(resource) || resource.kind === 'Job' ? 'Foreground' : 'Background',
+    cascade: around.adopted ? 'Orphan' : cascade,
     releaseClaims: isStatefulSet(resource) && deletesClaims(live, 'whenDeleted'),
   });
+  if (around.adopted) step.notes.push('Its pods are left running, because it adopted some that were there before it.');
   if (isStatefulSet(resource) && dig(live, 'spec', 'volumeClaimTemplates')) step.notes.push('Its claims are kept.');
   return step;
 }

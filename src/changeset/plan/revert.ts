@@ -15,7 +15,7 @@ import { inOrder } from '../order.ts';
 import { targetOf } from '../records.ts';
 import { recreatable } from '../recreatable.ts';
 import { send } from '../send.ts';
-import { identityOf, type Step, type Target } from '../step.ts';
+import { ADOPTS, identityOf, type Step, type Target } from '../step.ts';
 import { editsSince, managersAt, undoChange } from '../undo.ts';
 import { planChange } from './change.ts';
 import { claimsLostToScaling, isKind } from './claim-safety.ts';
@@ -92,9 +92,13 @@ async function planObject(planner: Planner, history: Taken[], options: RevertOpt
   }
   if (wanted && live.metadata.deletionTimestamp)
     return [untouched(target, 'skip', live, 'Someone else is deleting it.')];
+  const adopted = history.some(({ memo }) => memo === ADOPTS);
   const steps = wanted
     ? await planReturn(planner, history, live, wanted)
-    : [(await planHandBack(planner, history, live)) ?? (await planRemoval(planner, target, live, options))];
+    : [
+        (await planHandBack(planner, history, live)) ??
+          (await planRemoval(planner, target, live, { ...options, adopted })),
+      ];
   if (options.forceConflicts || steps.every(({ strategy }) => strategy === 'skip' || strategy === 'unchanged'))
     return steps;
   if (record.newUid && !options.isSameLine(record.newUid, live.metadata.uid)) {

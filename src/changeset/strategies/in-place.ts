@@ -10,14 +10,15 @@ import { type Claim, growClaim, sizeOf } from '../../workload/claims.ts';
 import { isOwnerKind } from '../../workload/replace-owner-dependents.ts';
 import { awaitAdoption } from '../../workload/replace-owner.ts';
 import { send } from '../send.ts';
-import type { Step, Write } from '../step.ts';
+import { ADOPTS, type Step, type Write } from '../step.ts';
 import { undoChange } from '../undo.ts';
 import { DriftError, type Interrupted, overLive, type Strategy } from './strategy.ts';
 
 const SETTLING_ATTEMPTS = 8;
 
 export const create: Strategy = {
-  async take(step, { client }) {
+  async take(step, { client, remember }) {
+    if (step.detail === ADOPTS) await remember(ADOPTS);
     let object: KubeObject;
     try {
       object = await write(client, step, step.write ?? {}, undefined);
