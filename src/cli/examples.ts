@@ -11,7 +11,6 @@ export const EXAMPLES: Record<string, string[]> = {
   history: ['history', 'history upgrade'],
   adopt: ['adopt statefulset/db --dry-run', 'adopt replicaset/web'],
   disown: ['disown rollout/db'],
-  render: ['render -f cache.yaml --instance 1'],
   status: [
     'status',
     'status rollout/db --wait --timeout 30m',
