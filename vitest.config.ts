@@ -7,6 +7,7 @@ export default defineConfig({
   test: {
     projects: [
       { test: { name: 'unit', include: ['src/**/*.test.ts'], testTimeout: 30_000 } },
+      { test: { name: 'simulator', include: ['test/simulator/*.test.ts'], testTimeout: 900_000 } },
       {
         test: {
           name: 'cluster',

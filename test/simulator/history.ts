@@ -1,0 +1,132 @@
+import fc from 'fast-check';
+
+// A history is plain data: a layout, and what happens to it. The first choice of each field is the one that it shrinks to.
+
+const oneOf = fc.constantFrom;
+const plain = (fields) => fc.record(fields, { noNullPrototype: true });
+const pod = fc.nat(7);
+const ms = oneOf(1000, 5000, 15_000, 45_000);
+
+const layout = plain({
+  /** The zone of each pod. Pods added by scaling go round it again. */
+  zones: oneOf('ab', 'abc', 'cba', 'aab', 'abab', 'baac', 'abcab', 'aaab'),
+  setPerZone: fc.boolean(),
+  ordered: oneOf(false, false, true),
+  firstOrdinal: oneOf(0, 0, 0, 3),
+  minReadySeconds: oneOf(0, 0, 5),
+  /** How long Kubernetes' controllers take to react. */
+  controllerMs: oneOf(20, 20, 700),
+  /** How long the operator takes to react, and so how much it misses. */
+  operatorMs: oneOf(50, 1200, 3000, 3000),
+  usesConfig: oneOf(false, false, true),
+  /** The `maxUnavailable` of the user's own disruption budget; 0 for none. */
+  userBudget: oneOf(0, 0, 0, 1, 2),
+  zonesBy: oneOf('nodeLabel', 'nodeLabel', 'nodeLabel', 'podLabel', 'http'),
+  maxUnavailable: oneOf(1, 2, '50%', '100%', '100%'),
+  minAvailable: oneOf(0, 0, 'majority', 2),
+  canary: oneOf(false, false, true),
+  soakSeconds: oneOf(0, 0, 0, 6),
+  waveTimeout: oneOf('10m', '30s'),
+  approval: oneOf(false, false, false, true),
+  gates: fc.boolean(),
+  hooks: oneOf('none', 'none', 'harmless', 'unreadying'),
+  leader: oneOf('none', 'none', 'label', 'check', 'handover'),
+});
+
+const flaw = oneOf('none', 'none', 'none', 'crashes', 'neverReady', 'failsGate', 'isRefused');
+const kind = (name, fields = {}, weight = 1) => ({ weight, arbitrary: plain({ kind: fc.constant(name), ...fields }) });
+
+const event = fc.oneof(
+  kind('changeTemplate', { flaw }, 2),
+  kind('revertTemplate', {}, 2),
+  kind('changeConfig', { flaw: oneOf('none', 'none', 'crashes'), edits: oneOf(1, 3) }, 2),
+  kind('revertConfig'),
+  kind('restart'),
+  kind('scale', { set: fc.nat(2), by: oneOf(1, -1) }),
+  kind('pause', { ms }),
+  kind('drain', { pod, deletionMs: oneOf(0, 900) }, 4),
+  kind('loseNode', { pod, ms }),
+  kind('failProbe', { pod, ms }, 2),
+  kind('failAllProbes', { ms }),
+  kind('wedge', { pod }),
+  kind('moveLeader', { pod }),
+  kind(
+    'failCalls',
+    { path: oneOf('/gate', '/leader', '/beforePod', '/afterPod', '/beforeZone', '/handover'), pod, ms },
+    2,
+  ),
+  kind('lagWatch', { resource: oneOf('pods', 'sets', 'rollouts', 'budgets', 'config'), gapped: fc.boolean(), ms }, 2),
+  kind('failRequest', { applied: fc.boolean() }, 2),
+  kind('crash', { applied: fc.boolean(), ms }, 3),
+  kind('freeze', { ms }),
+  kind('secondOperator', { ms }, 2),
+);
+
+/** Each event follows the last after a delay. With `at`, it then waits for that request, and lands just ahead of it. */
+const timedEvent = plain({
+  afterMs: oneOf(0, 0, 300, 1500, 4000, 9000, 35_000),
+  at: oneOf('', '', '', 'listPods', 'writeStatus', 'writeBudget', 'patchPod', 'deletePod', 'deletePod', 'call'),
+  skip: oneOf(0, 0, 1, 2),
+  event,
+});
+
+const step = (afterMs, at, name, fields) =>
+  plain({
+    afterMs: fc.constant(afterMs),
+    at: fc.constant(at),
+    skip: fc.constant(0),
+    event: kind(name, fields).arbitrary,
+  });
+const anyDrain = { pod, deletionMs: fc.constant(0) };
+const long = fc.constant(15_000);
+
+/** Races too narrow for chance to find often. */
+const race = fc.oneof(
+  fc.tuple(step(0, 'writeBudget', 'drain', { pod, deletionMs: fc.constant(900) })),
+  fc.tuple(step(0, 'deletePod', 'drain', anyDrain), step(4000, '', 'drain', anyDrain)),
+  fc.tuple(step(0, 'writeStatus', 'pause', { ms })),
+  fc.tuple(step(0, 'deletePod', 'secondOperator', { ms: long })),
+  fc.tuple(step(0, '', 'wedge', { pod }), step(28_000, 'deletePod', 'unwedge')),
+  fc.tuple(
+    step(35_000, '', 'lagWatch', { resource: fc.constant('pods'), gapped: fc.boolean(), ms: long }),
+    step(0, '', 'changeTemplate', { flaw }),
+    step(0, '', 'drain', anyDrain),
+    step(1600, '', 'revertTemplate'),
+  ),
+);
+
+export const history = plain({
+  layout,
+  start: fc.oneof(
+    kind('changeTemplate', { flaw }, 4),
+    kind('changeConfig', { flaw: fc.constant('none'), edits: oneOf(1, 3) }),
+  ),
+  events: fc
+    .array(fc.oneof({ weight: 7, arbitrary: fc.tuple(timedEvent) }, race), { maxLength: 6 })
+    .map((runs) => runs.flat()),
+  /** How a change that is still bad when the faults stop is corrected. */
+  correction: oneOf('revert', 'forward'),
+});
+
+const action = (path) => ({ http: { port: 80, path } });
+
+export function rolloutSpecOf(chosen) {
+  const hooks = ['beforeZone', 'beforePod', 'afterPod', 'afterZone'].map((name) => [name, [action(`/${name}`)]]);
+  return {
+    selector: { matchLabels: { app: 'db' } },
+    zones: { podLabel: { podLabel: 'zone' }, http: action('/zone') }[chosen.zonesBy],
+    maxUnavailable: chosen.maxUnavailable,
+    minAvailable: chosen.minAvailable,
+    canary: chosen.canary ? { pods: 1 } : undefined,
+    soak: `${chosen.soakSeconds}s`,
+    waveTimeout: chosen.waveTimeout,
+    approval: chosen.approval ? 'PerZone' : 'None',
+    gates: chosen.gates ? [{ name: 'healthy', ...action('/gate') }] : undefined,
+    hooks: chosen.hooks === 'none' ? undefined : Object.fromEntries(hooks),
+    leader: {
+      label: { podSelector: { matchLabels: { role: 'primary' } } },
+      check: { check: action('/leader') },
+      handover: { check: action('/leader'), handover: action('/handover') },
+    }[chosen.leader],
+  };
+}

@@ -1,0 +1,55 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { loadSimulator, mutatedSource } from './bundle.ts';
+import { MUTATIONS } from './mutations.ts';
+
+function wholeNumber(text) {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 1 to 999999999.');
+}
+
+const options = new Command('npm run simulate --')
+  .description('Plays generated histories against the rollout code, and checks its promises.')
+  .option('--histories <count>', 'how many to play', wholeNumber, 2000)
+  .option('--seed <seed>', 'the seed of the first; the rest count up from it', wholeNumber, 1)
+  .option(
+    '--mutants [text]',
+    'remove in turn each safety rule, or each whose name has this text, and expect a violation',
+  )
+  .parse()
+  .opts();
+
+function summary({ histories, reconciles, disruptions, races }) {
+  const { user, system } = process.cpuUsage();
+  const seconds = ((user + system) / 1e6).toFixed(0);
+  return `${histories} histories, ${reconciles} reconciles, ${disruptions} pods taken down, ${races} races, ${seconds} s of CPU`;
+}
+
+async function simulate() {
+  const { search, describeFailure } = await loadSimulator();
+  const onProgress = (totals) => totals.histories % 1000 === 0 && console.error(summary(totals));
+  const { totals, failure } = await search({ ...options, onProgress });
+  console.log(failure ? describeFailure(failure) : `No violation in ${summary(totals)}.`);
+  return !failure;
+}
+
+async function simulateMutants() {
+  const chosen = MUTATIONS.filter(({ rule }) => options.mutants === true || rule.includes(options.mutants));
+  const checks = await Promise.allSettled(chosen.map(mutatedSource));
+  const outdated = checks.filter(({ status }) => status === 'rejected');
+  for (const { reason } of outdated) console.error(reason.message);
+  if (outdated.length > 0) return false;
+
+  let caught = 0;
+  for (const mutation of chosen) {
+    const { search } = await loadSimulator(mutation);
+    const { totals, failure } = await search({ ...options, shrink: false });
+    const outcome = failure ? `seed ${failure.seed} breaks ${failure.rule}: ${failure.detail}` : 'NOT CAUGHT';
+    console.log(`Without "${mutation.rule}", after ${totals.histories}: ${outcome}`);
+    // A mutant that merely throws proves nothing about the rules.
+    if (failure && failure.rule !== 'error') caught++;
+  }
+  console.log(`Caught ${caught} of ${chosen.length}.`);
+  return caught > 0 && caught === chosen.length;
+}
+
+process.exitCode = (await (options.mutants ? simulateMutants() : simulate())) ? 0 : 1;

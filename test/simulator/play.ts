@@ -1,0 +1,112 @@
+import { EPOCH } from '../support/rollout-objects.ts';
+import { Application } from './model/application.ts';
+import { Budgets, USER_BUDGET } from './model/budgets.ts';
+import { Clock } from './model/clock.ts';
+import { Store } from './model/store.ts';
+import { Workload } from './model/workload.ts';
+import { Operator } from './operator.ts';
+import { Referee } from './referee.ts';
+import { Script } from './script.ts';
+import { User } from './user.ts';
+
+const MINUTE_MS = 60_000;
+const MINUTES_TO_FINISH = 8;
+const MAX_RETRIES = 3;
+
+class World {
+  clock = new Clock();
+  store = new Store();
+  operators = [];
+
+  constructor(layout, trace) {
+    this.layout = layout;
+    this.note = (line) => trace?.push(`${((this.clock.now - EPOCH) / 1000).toFixed(2).padStart(8)}  ${line()}`);
+    this.referee = new Referee(this);
+    this.budgets = new Budgets(this);
+    this.workload = new Workload(this);
+    this.application = new Application(this);
+    this.user = new User(this);
+    this.script = new Script(this);
+  }
+
+  get rollout() {
+    return this.store.get('rollouts', 'db');
+  }
+
+  startOperator() {
+    this.operators.push(new Operator(this, `operator ${this.operators.length + 1}`));
+    return this.operators.at(-1);
+  }
+
+  pass(ms, isDone = () => false) {
+    return this.clock.pass(ms, () => this.referee.violation !== undefined || isDone());
+  }
+}
+
+/** Plays a history to its end. With `trace`, an array, it also tells what happened, line by line. */
+export async function play({ layout, start, events, correction }, trace) {
+  const world = new World(layout, trace);
+  const { script, referee, user } = world;
+  world.startOperator();
+  await world.pass(8000);
+  script.start(start, events);
+  await world.pass(60 * MINUTE_MS, () => script.isOver);
+
+  world.note(() => 'the faults stop');
+  user.correct(correction);
+  await finish(world);
+  await world.pass(10_000);
+  const [rule, detail] = referee.violation ? [] : (findUnfinished(world) ?? (await findUnrest(world)) ?? []);
+  if (rule) referee.fail(rule, detail);
+  return { violation: referee.violation, counts: referee.counts };
+}
+
+/** The manual leaves these pods to their owner: one that is stuck but not known to be outdated, and some that fail a gate. */
+function mendWhatBelayLeaves({ workload, rollout }) {
+  const suspects = rollout.status.current?.suspects ?? [];
+  const failsEverywhere = workload.readyPods().every(({ template }) => template.flaw === 'failsGate');
+  for (const pod of workload.pods.values()) {
+    const isCurrent = pod.template === workload.template;
+    if (isCurrent && pod.wedged) workload.update(pod, { wedged: false });
+    if (isCurrent && pod.mayKeepConfig && pod.config.flaw !== 'none') workload.delete(pod);
+    const isUntraced = !suspects.includes(pod.name) && (!pod.followsRestart || failsEverywhere);
+    const isExempt = workload.leader === pod || isUntraced;
+    if (pod.template.flaw === 'failsGate' && isExempt) workload.delete(pod);
+  }
+}
+
+/** A halt waits for a person by design, so the user retries. */
+async function finish(world) {
+  let retries = 0;
+  for (let minute = 0; minute < MINUTES_TO_FINISH; minute++) {
+    await world.pass(MINUTE_MS);
+    const { phase } = world.rollout.status;
+    if (phase === 'Ready' && world.workload.seats().every(({ pod }) => pod?.ready)) return;
+    world.referee.surprise();
+    mendWhatBelayLeaves(world);
+    if (phase === 'Halted' && retries++ < MAX_RETRIES) world.user.retry();
+  }
+}
+
+function findUnfinished({ workload, rollout, referee, store }) {
+  const { phase, reason, message } = rollout.status;
+  if (phase !== 'Ready') return ['progress', `the rollout ended as ${phase}, ${reason}: ${message}`];
+  for (const { name, pod } of workload.seats()) {
+    if (!workload.isAvailable(pod)) return ['status', `Ready, while ${name} is unavailable`];
+    const hasConfig = pod.config === workload.config || pod.mayKeepConfig;
+    const isCurrent = pod.template === workload.template && hasConfig && !pod.mustRestart;
+    if (!isCurrent) return ['status', `Ready, while ${name} has missed a restart`];
+  }
+  const [unpaired] = [...referee.owedAfterPod, ...referee.openZones];
+  if (unpaired) return ['hooks', `${unpaired} never got its after hook`];
+  const own = store.list('budgets').find(({ metadata }) => metadata.name !== USER_BUDGET);
+  return own && own.status.disruptionsAllowed !== 1 ? ['drains', 'the budget was left locked'] : undefined;
+}
+
+async function findUnrest(world) {
+  const { writes } = world.referee;
+  for (const operator of world.operators) operator.kill();
+  world.startOperator();
+  await world.pass(MINUTE_MS);
+  return world.referee.writes > writes ? ['rest', 'a restarted operator wrote at rest'] : undefined;
+}

@@ -1,0 +1,210 @@
+import { findBreach } from './rules.ts';
+
+const MAX_RECONCILES = 5000;
+
+/**
+ * Watches all that happens, and keeps the first violation.
+ *
+ * No precondition spans two objects, so what happens between an operator's last read from the API server and its
+ * deletion cannot stop that deletion. Such a surprise excuses a breach, which is then counted as a race.
+ */
+export class Referee {
+  violation;
+  counts = { reconciles: 0, disruptions: 0, races: 0 };
+  writes = 0;
+  hasHadRivals = false;
+  approvedZones = new Set();
+  /** Zones between their beforeZone and afterZone, and the UIDs of pods between their beforePod and afterPod. */
+  openZones = new Set();
+  preparedPods = new Set();
+  /** The names of the pods that have yet to get their afterPod. */
+  owedAfterPod = new Set();
+  lastRestart;
+  #world;
+  #passes = new Map();
+  #surprisedAt = 0;
+  #editedAt = 0;
+  #configChangedAt = 0;
+  #restartRequestedAt = 0;
+  #recordedAt = 0;
+  /** The healthy pods that operators have taken down, by name, until they are back. */
+  #away = new Map();
+  #restarting = new Set();
+
+  constructor(world) {
+    this.#world = world;
+    world.store.watchers.add((resource, name) => {
+      if (resource === 'pods' && world.workload?.pods.get(name)?.ready) this.#away.delete(name);
+    });
+  }
+
+  fail(rule, detail) {
+    this.violation ??= { rule, detail };
+    this.#world.note(() => `VIOLATION of ${rule}: ${detail}`);
+  }
+
+  surprise() {
+    this.#surprisedAt = this.#world.clock.tick();
+  }
+
+  /** Unlike other surprises, an edit of the rollout is caught up to the write that records the wave. */
+  rolloutEdited() {
+    this.#editedAt = this.#world.clock.tick();
+  }
+
+  changed() {
+    this.surprise();
+    this.lastRestart = undefined;
+  }
+
+  /** A pod that has been scaled away is owed nothing, even if its name comes back. */
+  scaled() {
+    const names = this.#world.workload.seats().map(({ name }) => name);
+    for (const owed of [this.#away, this.#restarting, this.owedAfterPod]) {
+      for (const name of owed.keys()) if (!names.includes(name)) owed.delete(name);
+    }
+  }
+
+  /** What a pod started with cannot be read off it. The manual states both of these allowances. */
+  configChanged(isRevert) {
+    this.changed();
+    this.#configChangedAt = this.#surprisedAt;
+    for (const pod of this.#world.workload.pods.values()) {
+      if (pod.annotations?.['belay.dev/config']) continue;
+      pod.mayRestart = true;
+      pod.mayKeepConfig ||= isRevert;
+    }
+  }
+
+  restartRequested() {
+    this.changed();
+    this.#restartRequestedAt = this.#surprisedAt;
+    for (const pod of this.#world.workload.pods.values()) pod.mustRestart = true;
+  }
+
+  podCreated(pod) {
+    pod.followsRestart = this.#restarting.delete(pod.name);
+    pod.mayRestart = this.#recordedAt < Math.max(this.#configChangedAt, this.#restartRequestedAt);
+  }
+
+  reconciling(operator) {
+    if (++this.counts.reconciles > MAX_RECONCILES) this.fail('progress', `no rest after ${MAX_RECONCILES} reconciles`);
+    this.#passes.set(operator, { startedAt: this.#world.clock.tick(), heard: new Map() });
+  }
+
+  /** The operator begins to read afresh from the API server. */
+  looking(operator) {
+    const { clock } = this.#world;
+    this.#passes.get(operator).look = { tick: clock.tick(), at: clock.now };
+  }
+
+  wrote(request) {
+    if (request !== 'dryRun') this.writes++;
+  }
+
+  /** An operator unlocks the budget or calls an after hook, which may undo what a second one has just relied on. */
+  undoing(operator) {
+    for (const [other, { look }] of this.#passes) if (other !== operator && look) look.isUndone = true;
+  }
+
+  reporting(operator, status, isGuarded) {
+    const { workload, note } = this.#world;
+    note(() => `${operator.name} reports ${status.reason}: ${status.message}`);
+    const { look } = this.#passes.get(operator);
+    const wave = (status.current?.wave?.pods ?? []).map(({ uid }) => uid);
+    for (const [other, pass] of this.#passes) {
+      const isCalledOff = other !== operator && isGuarded && pass.look?.wave?.some((uid) => !wave.includes(uid));
+      if (isCalledOff) pass.look.isOvertaken = true;
+    }
+    if (look) Object.assign(look, { wave, reportedAt: this.#world.clock.tick() });
+    if (look && status.reason !== 'StatefulSetChanging') this.#recordedAt = look.tick;
+
+    const isOfNow = status.statefulSets.every(({ generation }, index) => generation === this.#generations()[index]);
+    const stale = workload.seats().find(({ pod }) => pod && pod.template !== workload.template);
+    if (status.phase === 'Ready' && isOfNow && stale) this.fail('status', `Ready, while ${stale.name} is outdated`);
+  }
+
+  called(operator, path, { name, uid, zone }, verdict) {
+    this.#world.note(() => `${operator.name} calls ${path} on ${name}: ${verdict}`);
+    const pass = this.#passes.get(operator);
+    pass.heard.set(`${path} ${uid}`, verdict);
+    if (verdict !== 'Passed') return;
+    if (path === '/beforeZone') this.openZones.add(zone);
+    if (path === '/afterZone') this.openZones.delete(zone);
+    if (path === '/beforePod') this.preparedPods.add(uid);
+    if (path === '/beforePod') this.#owe(name);
+    if (path === '/afterPod') this.preparedPods.delete(uid);
+    if (path === '/afterPod') this.owedAfterPod.delete(name);
+    if (path.startsWith('/after')) this.undoing(operator);
+  }
+
+  draining(pod) {
+    const { budgets, layout } = this.#world;
+    const budget = budgets.over(pod);
+    // A user's budget is never locked. It keeps a drain and a wave apart only if it admits one pod, counts pods as Belay
+    // does, and is asked before the pod goes out of service.
+    const isLoose = layout.userBudget > 1 || layout.minReadySeconds > 0 || layout.hooks === 'unreadying';
+    if (!budget || (layout.userBudget > 0 && isLoose)) this.surprise();
+    if (!budget || layout.userBudget || !pod.ready || this.hasHadRivals) return;
+    const [name] = [...this.#away].find(([, zone]) => zone !== pod.zone) ?? [];
+    if (name) this.fail('drains', `${pod.name} was evicted while ${name} of another zone was being restarted`);
+  }
+
+  /** `by` is `deletion`, `eviction`, or `hook` for a beforePod that makes the pod unready. */
+  takingDown(operator, pod, by) {
+    const { clock, layout, note } = this.#world;
+    note(() => `${operator.name} takes down ${pod.name} by ${by}`);
+    const pass = this.#passes.get(operator);
+    const { look } = pass;
+    const facts = this.#factsAbout(pod, pass, by);
+    const [rule, reason] = findBreach(facts) ?? [];
+    const isRace = look !== undefined && this.#hasRaced(look);
+    if (look && pod.tick > look.tick) this.fail('promise 3', `${pod.name} was taken down in place of its predecessor`);
+    else if (rule && isRace) this.counts.races++;
+    else if (rule) this.fail(rule, `${pod.name} was taken down by ${by}, though ${reason}`);
+
+    if (look?.isOvertaken || look?.isUndone) this.surprise();
+    if (by === 'hook') return;
+    this.counts.disruptions++;
+    if (!look?.isOvertaken) this.#restarting.add(pod.name);
+    if (layout.hooks !== 'none' && !look?.isOvertaken) this.#owe(pod.name);
+    if (!pod.ready || isRace) return;
+    this.#away.set(pod.name, pod.zone);
+    this.lastRestart = facts.isRollback ? undefined : { zone: pod.zone, at: clock.now };
+  }
+
+  #hasRaced({ tick, reportedAt = tick, isUndone, isOvertaken }) {
+    return this.#surprisedAt > tick || this.#editedAt > reportedAt || isUndone || isOvertaken;
+  }
+
+  #owe(name) {
+    if (this.#world.workload.seats().some((seat) => seat.name === name)) this.owedAfterPod.add(name);
+  }
+
+  #generations() {
+    return this.#world.workload.sets.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map((set) => set.generation);
+  }
+
+  #factsAbout(pod, { heard, look, startedAt }, by) {
+    const { workload, layout, rollout, clock } = this.#world;
+    const seats = workload.seats();
+    // Timestamps are in whole seconds, so an operator counts minReadySeconds up to a second late.
+    const isSettled = (other) => workload.isAvailable(other, (look?.at ?? clock.now) - 1001);
+    return {
+      pod,
+      by,
+      seats,
+      heard,
+      layout,
+      workload,
+      referee: this,
+      spec: rollout.spec,
+      now: clock.now,
+      othersDown: seats.filter((seat) => seat.pod !== pod && !workload.isAvailable(seat.pod)),
+      settledPods: seats.map((seat) => seat.pod).filter(isSettled),
+      leaderHasMoved: workload.leaderMovedAt > startedAt,
+      // The one exception to the gates: a pod that fails them itself, on a change that has been overtaken.
+      isRollback: !pod.isOriginal && (heard.get(`/gate ${pod.uid}`) ?? 'Passed') !== 'Passed',
+    };
+  }
+}

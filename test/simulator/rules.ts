@@ -1,0 +1,87 @@
+// The promises, restated over the model's own records. Nothing here is imported from src.
+// Each rule gets a pod that an operator is taking down, and returns what is wrong with that, if anything.
+
+const GRACE_MS = 29_000;
+
+function oneZone({ pod, othersDown }) {
+  const other = othersDown.find(({ zone }) => zone !== pod.zone);
+  return other && `${other.name} of another zone is unavailable`;
+}
+
+function limits({ pod, seats, othersDown, spec, layout, by }) {
+  const zoneSize = seats.filter(({ zone }) => zone === pod.zone).length;
+  const most = { '50%': Math.max(1, zoneSize >> 1), '100%': zoneSize }[spec.maxUnavailable] ?? spec.maxUnavailable;
+  const least = spec.minAvailable === 'majority' ? (seats.length >> 1) + 1 : spec.minAvailable;
+  if (othersDown.length + 1 > most) return `that is more than maxUnavailable ${spec.maxUnavailable}`;
+  if (seats.length - othersDown.length - 1 < least) return `that leaves fewer than minAvailable ${spec.minAvailable}`;
+  return layout.userBudget > 0 && by === 'deletion' && "that goes around the user's budget";
+}
+
+function orderedReady({ pod, layout, seats, othersDown }) {
+  const position = (name) => seats.findIndex((seat) => seat.name === name);
+  const lower = othersDown.find(({ set, name }) => set === pod.set && position(name) < position(pod.name));
+  return layout.ordered && lower && `its OrderedReady set cannot recreate it while ${lower.name} is down`;
+}
+
+function checks({ pod, layout, heard, settledPods, isRollback }) {
+  if (isRollback) return undefined;
+  const unproven = layout.gates && settledPods.find(({ uid }) => heard.get(`/gate ${uid}`) !== 'Passed');
+  if (unproven) return `the gate has not passed on ${unproven.name}`;
+  const isAsked = layout.leader === 'check' || layout.leader === 'handover';
+  const answer = heard.get(`/leader ${pod.uid}`) ?? 'Failed';
+  return isAsked && settledPods.includes(pod) && answer === 'Failed' && 'it has not said whether it leads';
+}
+
+function leaderLast({ pod, workload, layout, seats, leaderHasMoved }) {
+  if (workload.leader !== pod || leaderHasMoved) return undefined;
+  if (layout.leader === 'handover') return 'it leads, and has not handed over';
+  const isBehind = (other) => other && other !== pod && other.template !== workload.template;
+  const follower = seats.find((seat) => isBehind(seat.pod) && workload.isAvailable(seat.pod));
+  return follower && `it leads, and ${follower.name} has yet to restart`;
+}
+
+function hooks({ pod, layout, by, isRollback, referee }) {
+  if (layout.hooks === 'none' || isRollback) return undefined;
+  if (!referee.openZones.has(pod.zone)) return 'beforeZone has not run';
+  return by !== 'hook' && !referee.preparedPods.has(pod.uid) && 'beforePod has not run';
+}
+
+function pacing({ pod, layout, isRollback, referee, now }) {
+  if (isRollback) return undefined;
+  if (layout.approval && !referee.approvedZones.has(pod.zone)) return 'its zone is not approved';
+  const last = referee.lastRestart;
+  const isEarly = last && last.zone !== pod.zone && now - last.at < layout.soakSeconds * 1000;
+  return isEarly && `zone ${last.zone} has not soaked`;
+}
+
+function differs({ pod, workload }) {
+  const isCurrent = pod.template === workload.template && pod.config === workload.config;
+  return isCurrent && !pod.mustRestart && !pod.mayRestart && 'it runs what it should';
+}
+
+function notPaused({ spec }) {
+  return spec.paused && 'the rollout is paused';
+}
+
+const FOR_EVERY_POD = { 'promise 3': differs, pause: notPaused };
+const FOR_HEALTHY_PODS = {
+  'promise 1': oneZone,
+  'promise 2': limits,
+  'promise 5': checks,
+  ordering: orderedReady,
+  leader: leaderLast,
+  hooks,
+  pacing,
+};
+
+/** The first rule that is broken, as `[name, reason]`. */
+export function findBreach(facts) {
+  const { pod, now } = facts;
+  // One that has only just turned unready is owed the same care as a healthy one.
+  const isPastHope = !pod.ready && (!pod.isOriginal || now - pod.changedAt >= GRACE_MS);
+  for (const [name, rule] of Object.entries({ ...FOR_EVERY_POD, ...(isPastHope ? {} : FOR_HEALTHY_PODS) })) {
+    const reason = rule(facts);
+    if (reason) return [name, reason];
+  }
+  return undefined;
+}

@@ -1,0 +1,38 @@
+import fc from 'fast-check';
+import { history } from './history.ts';
+import { play } from './play.ts';
+
+/**
+ * Plays the histories of consecutive seeds, up to the first that breaks a rule.
+ * Unless `shrink` is false, that one is cut down to the least that still breaks the same rule.
+ */
+export async function search({ seed: first, histories, shrink = true, onProgress }) {
+  const totals = { histories: 0, reconciles: 0, disruptions: 0, races: 0 };
+  for (let seed = first; seed < first + histories; seed++) {
+    const parameters = { seed, numRuns: 1, unbiased: true };
+    const [original] = fc.sample(history, parameters);
+    const { violation, counts } = await play(original);
+    totals.histories++;
+    for (const [name, count] of Object.entries(counts)) totals[name] += count;
+    onProgress?.(totals);
+    if (!violation) continue;
+    if (!shrink) return { totals, failure: { seed, ...violation } };
+
+    const keepsRule = async (candidate) => (await play(candidate)).violation?.rule !== violation.rule;
+    const [least] = (await fc.check(fc.asyncProperty(history, keepsRule), parameters)).counterexample;
+    const trace = [];
+    return { totals, failure: { seed, ...(await play(least, trace)).violation, history: least, trace } };
+  }
+  return { totals };
+}
+
+export function describeFailure({ seed, rule, detail, history: { layout, events, correction }, trace }) {
+  return [
+    `Layout: ${JSON.stringify(layout)}`,
+    ...events.map((event) => `Event:  ${JSON.stringify(event)}`),
+    `Correction: ${correction}`,
+    ...(trace.length > 120 ? [...trace.slice(0, 90), '     ...', ...trace.slice(-20)] : trace),
+    `Violation of ${rule}: ${detail}`,
+    `Replay it with: npm run simulate -- --histories 1 --seed ${seed}`,
+  ].join('\n');
+}

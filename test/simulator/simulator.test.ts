@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { loadSimulator, mutatedSource } from './bundle.ts';
+import { MUTATIONS } from './mutations.ts';
+
+test('2,000 histories break no promise, and each rollout finishes once the faults stop', async () => {
+  const { search, describeFailure } = await loadSimulator();
+  const { totals, failure } = await search({ seed: 1, histories: 2000 });
+  if (failure) expect.fail(describeFailure(failure));
+  expect(totals.disruptions).toBeGreaterThan(totals.histories * 2);
+  // Races excuse a breach, so they must stay the exception.
+  expect(totals.races).toBeLessThan(totals.disruptions / 20);
+});
+
+test('without the rule of one zone at a time, a violation is found and shrunk, and its seed replays it', async () => {
+  const { search } = await loadSimulator(MUTATIONS.find(({ rule }) => rule === 'one zone at a time'));
+  const { failure } = await search({ seed: 1, histories: 500 });
+  expect(failure.rule).toBe('promise 1');
+  expect(failure.history.events.length).toBeLessThanOrEqual(2);
+  expect((await search({ seed: failure.seed, histories: 1 })).failure).toEqual(failure);
+});
+
+test('every mutation still applies to the source', async () => {
+  for (const mutation of MUTATIONS) await expect(mutatedSource(mutation)).resolves.toBeTypeOf('string');
+});

@@ -1,0 +1,100 @@
+import { metadataOf } from '../support/rollout-objects.ts';
+import { rolloutSpecOf } from './history.ts';
+
+const APPROVAL_MS = 1000;
+
+/** The person who owns the database: edits it, approves zones, and corrects what is bad once the faults stop. */
+export class User {
+  #world;
+  #templates;
+  #configs;
+  #serial = 1;
+
+  constructor(world) {
+    const { store, layout, workload, clock } = world;
+    this.#world = world;
+    this.#templates = [workload.template];
+    this.#configs = [workload.config];
+    store.put('rollouts', { metadata: metadataOf('db', { generation: 1 }), spec: rolloutSpecOf(layout) });
+    const approve = clock.batched(APPROVAL_MS, () => this.#approve());
+    store.watchers.add((_resource, _name, object) => object?.status?.awaitingApproval && approve());
+  }
+
+  changeTemplate(flaw) {
+    const isSeen = flaw !== 'failsGate' || this.#world.layout.gates;
+    this.#templates.push({ id: ++this.#serial, flaw: isSeen ? flaw : 'none' });
+    this.#applyTemplate();
+  }
+
+  revertTemplate() {
+    if (this.#templates.length === 1) return;
+    this.#templates.pop();
+    this.#applyTemplate();
+  }
+
+  changeConfig(flaw) {
+    if (!this.#world.layout.usesConfig) return this.changeTemplate(flaw);
+    this.#configs.push({ id: ++this.#serial, flaw });
+    this.#applyConfig(false);
+  }
+
+  revertConfig() {
+    if (this.#configs.length === 1) return;
+    this.#configs.pop();
+    this.#applyConfig(true);
+  }
+
+  restart() {
+    this.#world.referee.restartRequested();
+    this.#request('restart', `restart-${++this.#serial}`);
+  }
+
+  retry() {
+    this.#world.note(() => 'the user retries');
+    this.#request('retry', `retry-${++this.#serial}`);
+  }
+
+  editRollout(fields) {
+    const { store, rollout, referee } = this.#world;
+    const metadata = { ...rollout.metadata, generation: rollout.metadata.generation + 1 };
+    referee.rolloutEdited();
+    store.put('rollouts', { ...rollout, metadata, spec: { ...rollout.spec, ...fields } });
+  }
+
+  correct(how) {
+    const { workload, layout } = this.#world;
+    while (workload.template.flaw !== 'none') {
+      if (how === 'revert') this.revertTemplate();
+      else this.changeTemplate('none');
+    }
+    while (workload.config.flaw !== 'none') {
+      if (how === 'revert') this.revertConfig();
+      else this.changeConfig('none');
+    }
+    if (layout.minAvailable && workload.seats().length < 3) this.editRollout({ minAvailable: 0 });
+  }
+
+  #applyTemplate() {
+    this.#world.referee.changed();
+    this.#world.workload.setTemplate(this.#templates.at(-1));
+  }
+
+  #applyConfig(isRevert) {
+    this.#world.referee.configChanged(isRevert);
+    this.#world.workload.setConfig(this.#configs.at(-1));
+  }
+
+  #approve() {
+    const { rollout, referee } = this.#world;
+    const { revision, zone } = rollout.status.awaitingApproval ?? {};
+    if (!zone || rollout.metadata.annotations?.['belay.dev/approve'] === `${revision}/${zone}`) return;
+    referee.approvedZones.add(zone);
+    this.#request('approve', `${revision}/${zone}`);
+  }
+
+  #request(kind, value) {
+    const { store, rollout } = this.#world;
+    const annotations = { ...rollout.metadata.annotations, [`belay.dev/${kind}`]: value };
+    store.put('rollouts', { ...rollout, metadata: { ...rollout.metadata, annotations } });
+  }
+}
