@@ -1,4 +1,4 @@
-import { Liquid, toValue } from 'liquidjs';
+import { CaptureTag, type Context, Liquid, toValue } from 'liquidjs';
 import { toYaml } from '../kube/yaml.ts';
 import { LIMITS } from './job.ts';
 
@@ -10,6 +10,18 @@ const ALLOCATION_LIMIT = 2 ** 24;
 
 /** A fault whose message holds no value, and so may be shown. */
 export class TemplateFault extends Error {}
+
+/**
+ * Liquid does not count what is captured, and V8 checks its heap only when it collects. So a few doublings could make
+ * one string of half a gigabyte, and get the operator's container killed.
+ */
+class BoundedCapture extends CaptureTag {
+  override *render(context: Context): Generator<unknown, void, string> {
+    yield* super.render(context);
+    const captured = (context.bottom() as Record<string, string>)[this.variable] ?? '';
+    if (captured.length > ALLOCATION_LIMIT) throw new Error('memory alloc limit exceeded');
+  }
+}
 
 /** Liquid, made strict, repeatable and unable to read files. What it prints is API: a difference restarts pods. */
 export function createLiquid(): Liquid {
@@ -25,6 +37,7 @@ export function createLiquid(): Liquid {
   for (const tag of TAGS_THAT_READ_FILES) delete liquid.tags[tag];
   for (const filter of Object.keys(liquid.filters))
     if (UNREPEATABLE_FILTERS.test(filter)) delete liquid.filters[filter];
+  liquid.registerTag('capture', BoundedCapture);
   liquid.registerFilter('yaml', (value: unknown) => asYaml(toValue(value)));
   liquid.registerFilter('base64', (value: unknown) => Buffer.from(requireScalar(value)).toString('base64'));
   liquid.registerFilter('indent', (value: unknown, width: unknown) => {

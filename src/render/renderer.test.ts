@@ -74,9 +74,11 @@ describe.concurrent('a template that never ends is stopped, while others are ren
     ['Memory', doubled(99)],
     [
       'Memory',
-      `${doubled(28)}{% capture t %}{{ s }}y{% endcapture %}{% if t contains "z" or s contains "z" %}{% endif %}`,
+      `${doubled(23)}{% assign kept = "" | split: "" %}{% for i in (1..99) %}{% capture t %}{{ s }}{{ i }}{% endcapture %}
+       {% unless t contains "z" %}{% assign kept = kept | push: t %}{% endunless %}{% endfor %}`,
     ],
-    ['Output', `${doubled(27)}{{ s }}`],
+    ['Memory', `${doubled(28)}{% if s contains "z" %}{% endif %}`],
+    ['Output', `${doubled(23)}{{ s }}`],
     ['Output', `${doubled(19)}{{ s }}{{ instance.index }}`],
   ])('%s: %s', async (cause, source) => {
     const [runaway, other] = await Promise.all([run(source), textOf('fine')]);

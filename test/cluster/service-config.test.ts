@@ -106,6 +106,8 @@ test.concurrent('a template that loops or allocates without end is stopped, and 
   expect((await serviceStatus(stage, 'RenderFailed', 'loop')).message).toMatch(
     /^app.conf:1: rendering (took|needs) more/,
   );
-  expect((await serviceStatus(stage, 'RenderFailed', 'hog')).message).toMatch(/^app.conf: rendering needs more memory/);
+  expect((await serviceStatus(stage, 'RenderFailed', 'hog')).message).toMatch(
+    /^app.conf:1: rendering needs more memory/,
+  );
   expect((await stage.list(Pods)).map(({ metadata }) => metadata.name)).toEqual(['db-0']);
 });
