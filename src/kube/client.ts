@@ -159,11 +159,11 @@ export class KubeClient {
 
   /** Retries only what is known not to have happened: a throttled request, or a read on a connection that dropped. */
   async request<T>(request: Request): Promise<T> {
+    const exchange = (): Promise<T> =>
+      scoped({ parent: this.signal, timeoutMs: REQUEST_TIMEOUT_MS }, (signal) => this.#exchange<T>(request, signal));
     for (let attempt = 1; ; attempt++) {
       try {
-        return await scoped({ parent: this.signal, timeoutMs: REQUEST_TIMEOUT_MS }, (signal) =>
-          this.#exchange<T>(request, signal),
-        );
+        return await (request.method === 'GET' ? this.transport.reads.pass(exchange, this.signal) : exchange());
       } catch (error) {
         this.signal?.throwIfAborted();
         if (attempt === MAX_ATTEMPTS || !isSafeToRepeat(request, error)) throw error;

@@ -50,6 +50,11 @@ export function objectPath(resource: Resource, ref: k8s.ObjectRef, subresource?:
   return `${collectionPath(resource, ref.namespace)}/${segment(ref.name)}${subresource ? `/${subresource}` : ''}`;
 }
 
+/** The plural that a request's path is about, as `pods` in /api/v1/namespaces/db/pods/db-0. */
+export function pluralInPath(path: string): string | undefined {
+  return /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/[^/]+(?=\/))?\/([^/]+)/.exec(path)?.[1];
+}
+
 // An empty name would turn a DELETE of one object into a DELETE of the collection.
 function segment(name: string): string {
   if (!name || name === '.' || name === '..' || /[/%]/.test(name)) {

@@ -2,6 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { checkServerIdentity } from 'node:tls';
 import { createAgent } from './agent.ts';
+import { Turnstile } from './concurrency.ts';
 import { type Credential, Credentials } from './credentials.ts';
 import { ConnectionError, messageOf } from './errors.ts';
 import { dataOrFile } from './kubeconfig-file.ts';
@@ -21,16 +22,22 @@ export interface RawRequest {
 /** Hears of all traffic on a transport, for metrics and health. */
 export interface TrafficMonitor {
   /** `code` is undefined if no answer came. */
-  request(method: string, code: number | undefined): void;
+  request(request: RawRequest, code: number | undefined): void;
   watch(watcher: object, resource: string, state: 'open' | 'failed' | 'stopped'): void;
 }
 
 // The Date header holds whole seconds, so a smaller difference says nothing about either clock.
 const CLOCK_TOLERANCE_MS = 2000;
+const MAX_READS_IN_FLIGHT = 16;
 
 /** Authenticated HTTP to one API server, over one pool of connections. */
 export class Transport {
   readonly connection: Connection;
+  /**
+   * Without it, a thousand rollouts that wake together would open thousands of connections. Writes follow from reads,
+   * and do not queue: the lease must be renewed, and a pod must go right after it was read.
+   */
+  readonly reads = new Turnstile(MAX_READS_IN_FLIGHT);
   monitor: TrafficMonitor | undefined;
   readonly #credentials: Credentials;
   readonly #ca: string | undefined;
@@ -96,13 +103,13 @@ export class Transport {
     const sentAt = Date.now();
     return new Promise((resolve, reject) => {
       const outgoing = (server.protocol === 'http:' ? http : https).request(server, options, (response) => {
-        this.monitor?.request(request.method, response.statusCode);
+        this.monitor?.request(request, response.statusCode);
         // A proxied answer carries the pod's clock.
         if (!request.path.includes('/proxy/')) this.#readClock(response.headers.date, sentAt);
         resolve(response);
       });
       outgoing.on('error', (error) => {
-        if (!request.signal.aborted) this.monitor?.request(request.method, undefined);
+        if (!request.signal.aborted) this.monitor?.request(request, undefined);
         reject(this.unreachable(request.signal.aborted ? request.signal.reason : error));
       });
       outgoing.end(request.body);

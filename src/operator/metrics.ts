@@ -12,7 +12,7 @@ export interface MetricSources {
 
 export interface Metrics extends Meter {
   registry: Registry;
-  request(method: string, code: number | undefined): void;
+  request(method: string, resource: string, code: number | undefined): void;
   watchRestart(resource: string): void;
 }
 
@@ -78,7 +78,7 @@ export function createMetrics(sources: MetricSources): Metrics {
     'kind',
     'result',
   );
-  const requests = counter('belay_api_requests_total', 'Requests to the API server.', 'method', 'code');
+  const requests = counter('belay_api_requests_total', 'Requests to the API server.', 'method', 'resource', 'code');
   const restarts = counter('belay_watch_restarts_total', 'Watches that failed and were started again.', 'resource');
   const reconciles = new Histogram({
     name: 'belay_reconcile_seconds',
@@ -93,7 +93,7 @@ export function createMetrics(sources: MetricSources): Metrics {
     wave: (kind) => waves.inc({ kind }),
     errand: (kind, passed) => checks.inc({ kind, result: result(passed) }),
     reconcile: (seconds, succeeded) => reconciles.observe({ result: result(succeeded) }, seconds),
-    request: (method, code) => requests.inc({ method, code: code ?? 'none' }),
+    request: (method, resource, code) => requests.inc({ method, resource, code: code ?? 'none' }),
     watchRestart: (resource) => restarts.inc({ resource }),
   };
 }

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import type { KubeClient } from '../kube/client.ts';
 import { ExplainedError, InputError, messageOf } from '../kube/errors.ts';
 import type { Logger } from '../kube/logger.ts';
+import { pluralInPath } from '../kube/resources.ts';
 import type { RolloutController } from '../rollout/controller.ts';
 import { WatchHealth } from './health.ts';
 import { createMetrics } from './metrics.ts';
@@ -27,7 +28,7 @@ export async function startMonitoring({ transport }: KubeClient, address: string
     now: () => transport.now(),
   });
   transport.monitor = {
-    request: (method, code) => metrics.request(method, code),
+    request: ({ method, path }, code) => metrics.request(method, pluralInPath(path) ?? '', code),
     watch(watcher, resource, state) {
       health.note(watcher, resource, state === 'failed');
       if (state === 'failed') metrics.watchRestart(resource);

@@ -17,11 +17,15 @@ export interface ControlPlaneOptions {
 }
 
 const PORT_ATTEMPTS = 5;
+const API_LISTENING = /Serving securely/;
 
 /** The real servers of a sandbox. */
 export class ControlPlane {
   readonly #options: ControlPlaneOptions;
   readonly #daemons = new Map<ServerProgram, Daemon>();
+  /** Those whose end is no accident. */
+  readonly #retired = new WeakSet<Daemon>();
+  #api: { invocation: servers.Invocation; client: KubeClient } | undefined;
 
   constructor(options: ControlPlaneOptions) {
     this.#options = options;
@@ -36,16 +40,31 @@ export class ControlPlane {
     const { folder, signal } = this.#options;
     const token = await writeCredentials(folder);
     const etcd = await this.#listen('etcd', servers.etcd, /ready to serve client requests/);
-    const api = await this.#listen('kube-apiserver', (port) => servers.apiServer(port, etcd.port), /Serving securely/);
+    const api = await this.#listen('kube-apiserver', (port) => servers.apiServer(port, etcd.port), API_LISTENING);
     const kubeconfig = await writeKubeconfig(folder, `https://${LOOPBACK}:${api.port}`, token);
     const client = KubeClient.connect({ kubeconfig });
     await api.daemon.until(() => isReady(client, signal), signal);
+    this.#api = { invocation: servers.apiServer(api.port, etcd.port), client };
     return { kubeconfig, client };
   }
 
+  /** Kills the API server, and after `whileDown` starts another on the same port and data. */
+  async restartApi(whileDown: () => Promise<unknown>): Promise<void> {
+    const { signal } = this.#options;
+    const old = this.#daemons.get('kube-apiserver');
+    if (!old || !this.#api) throw new Error('The API server has not started.');
+    const { invocation, client } = this.#api;
+    this.#retired.add(old);
+    await old.stop();
+    await whileDown();
+    const daemon = this.#spawn('kube-apiserver', invocation);
+    await daemon.until(() => daemon.hasLogged(API_LISTENING) && isReady(client, signal), signal);
+    this.#watchOver(daemon);
+  }
+
   startControllers(): void {
-    void this.#spawn('kube-controller-manager', servers.controllerManager()).ended.then(this.#options.onEnd);
-    void this.#spawn('kube-scheduler', servers.scheduler()).ended.then(this.#options.onEnd);
+    this.#watchOver(this.#spawn('kube-controller-manager', servers.controllerManager()));
+    this.#watchOver(this.#spawn('kube-scheduler', servers.scheduler()));
   }
 
   async stop(): Promise<void> {
@@ -58,19 +77,23 @@ export class ControlPlane {
     invocation: (port: number) => servers.Invocation,
     listening: RegExp,
   ): Promise<{ daemon: Daemon; port: number }> {
-    const { choosePort, signal, onEnd } = this.#options;
+    const { choosePort, signal } = this.#options;
     for (let attempt = 1; ; attempt++) {
       const port = await choosePort();
       const daemon = this.#spawn(program, invocation(port));
       try {
         await daemon.until(() => daemon.hasLogged(listening), signal);
-        void daemon.ended.then(onEnd);
+        this.#watchOver(daemon);
         return { daemon, port };
       } catch (error) {
         await daemon.stop();
         if (attempt === PORT_ATTEMPTS || !daemon.hasLogged(/address already in use/)) throw error;
       }
     }
+  }
+
+  #watchOver(daemon: Daemon): void {
+    void daemon.ended.then((error) => this.#retired.has(daemon) || this.#options.onEnd(error));
   }
 
   #spawn(program: ServerProgram, invocation: servers.Invocation): Daemon {

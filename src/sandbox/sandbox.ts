@@ -32,6 +32,8 @@ export interface Sandbox {
   client: KubeClient;
   nodes: Simulation;
   pids: Partial<Record<ServerProgram, number>>;
+  /** Kills the API server, and after `whileDown` starts another in its place. */
+  restartApi(whileDown: () => Promise<unknown>): Promise<void>;
   /** Aborts when the sandbox ends. If a server died, the reason is an error that names it and quotes its log. */
   signal: AbortSignal;
   /** Resolves once every process has ended and the files are gone. It may be called more than once. */
@@ -93,5 +95,6 @@ async function start(options: SandboxOptions, lifetime: Lifetime): Promise<Omit<
   const nodes = new Simulation(client, log);
   await nodes.start(signal);
   await namespaceIsUsable(client, 'default');
-  return { kubeconfig: api.kubeconfig, client, nodes, pids: controlPlane.pids };
+  const restartApi: Sandbox['restartApi'] = (whileDown) => controlPlane.restartApi(whileDown);
+  return { kubeconfig: api.kubeconfig, client, nodes, pids: controlPlane.pids, restartApi };
 }

@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { describe } from 'vitest';
 import { Changesets } from '../../src/api/changeset.ts';
 import { ConfigMaps, CustomResourceDefinitions, Namespaces, Secrets, Services } from '../../src/kube/resources.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { asYaml, deployment, job, service, test } from '../support/changesets.ts';
 import { belay, client, deleteNamespace, eventually } from '../support/cluster.ts';
 import { database } from '../support/database.ts';
@@ -30,7 +29,7 @@ const stepsIn = ({ stdout }) => JSON.parse(stdout).steps.map(({ strategy, kind }
 describe.concurrent('applying', () => {
   test('plan writes nothing, nor does applying the same input again', async ({ cli, stage, namespace, expect }) => {
     const manifests = [database(), deployment(), job(), service(), configMap({ a: '1' }), secret({ password: 'x' })];
-    const proxy = await startApiProxy(stage.signal);
+    const proxy = await stage.proxy();
     const writesOf = async (command) => {
       const options = { input: asYaml(manifests), kubeconfig: proxy.kubeconfig };
       const result = await belay([command, '-n', namespace, '-f', '-', '-o', 'json'], options);
@@ -110,7 +109,7 @@ describe.concurrent('applying', () => {
 
   test('plans again if an object changes between the plan and its step', async ({ cli, stage, namespace, expect }) => {
     await cli.apply(configMap({ a: '1' }));
-    const proxy = await startApiProxy(stage.signal);
+    const proxy = await stage.proxy();
     proxy.intercept = async ({ method, resource, query }) => {
       if (method !== 'PATCH' || resource !== 'configmaps' || query.dryRun) return;
       await stage.patch(ConfigMaps, 'cfg', { data: { theirs: 'x' } });

@@ -2,7 +2,6 @@ import { describe } from 'vitest';
 import { Changesets } from '../../src/api/changeset.ts';
 import { ConfigMaps, Secrets } from '../../src/kube/resources.ts';
 import { parseYaml, toYaml } from '../../src/kube/yaml.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { asYaml, deployment, service, test } from '../support/changesets.ts';
 import { belay } from '../support/cluster.ts';
 import { configMap, secret } from '../support/manifests.ts';
@@ -117,7 +116,7 @@ describe.concurrent('input', () => {
     const results = [plan, await cli.plan(next, '-o', 'json'), await cli.apply(next, '-c', 'rotate')];
 
     // A webhook may quote what it refuses, and may refuse only the real write.
-    const proxy = await startApiProxy(stage.signal);
+    const proxy = await stage.proxy();
     const denial = { kind: 'Status', message: `denied: ${third} (${btoa(third)}) is too like ${second}` };
     proxy.intercept = ({ method, path, query }) =>
       method === 'PUT' && path.endsWith('/auth') && !query.dryRun && { code: 403, body: JSON.stringify(denial) };

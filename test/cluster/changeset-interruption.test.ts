@@ -3,7 +3,6 @@ import { Changesets } from '../../src/api/changeset.ts';
 import { applyManifests, deleteObjects } from '../../src/changeset/apply.ts';
 import { revertChangeset } from '../../src/changeset/revert.ts';
 import { ConfigMaps, namespaced, Secrets, StatefulSets } from '../../src/kube/resources.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { asYaml, job, letLocksLapse, ownership, sourced, test } from '../support/changesets.ts';
 import { client, createNamespace, deleteNamespace, eventually } from '../support/cluster.ts';
 import { claimSizes, claimTemplate, database, databaseIsReady, podsOf, survivors } from '../support/database.ts';
@@ -140,7 +139,7 @@ describe.concurrent('the lock', () => {
     spawnBelay,
     expect,
   }) => {
-    const proxy = await startApiProxy(stage.signal);
+    const proxy = await stage.proxy();
     let isHeld = false;
     proxy.intercept = ({ method, resource, query }) => {
       if (method !== 'PATCH' || resource !== 'configmaps' || query.dryRun) return undefined;

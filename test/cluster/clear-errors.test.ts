@@ -1,6 +1,6 @@
 import { StatefulRollouts } from '../../src/api/rollout.ts';
 import { freePort } from '../../src/sandbox/ports.ts';
-import { startApiProxy, writeKubeconfig } from '../support/api-proxy.ts';
+import { writeKubeconfig } from '../support/api-proxy.ts';
 import { client, kubectl } from '../support/cluster.ts';
 import { rollout, statefulSet } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
@@ -27,7 +27,7 @@ test.concurrent('an unreachable cluster is named, with what to check', async ({ 
 
 test.concurrent('a missing CRD says how to install it', async ({ stage, expect }) => {
   // The real server's answer for a group that it does not have.
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   proxy.intercept = async ({ path }) => {
     if (!path.includes('belay.dev')) return undefined;
     const response = await client.transport.send({

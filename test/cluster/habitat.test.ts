@@ -4,7 +4,7 @@ import { Habitats } from '../../src/compat/habitat/resource.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { ConfigMaps, Pods, Secrets, StatefulSets } from '../../src/kube/resources.ts';
 import { Claims } from '../../src/workload/claims.ts';
-import { startApiProxy, writeKubeconfig } from '../support/api-proxy.ts';
+import { writeKubeconfig } from '../support/api-proxy.ts';
 import { client, createNamespace, eventually, kubectl } from '../support/cluster.ts';
 import { habitat, habitatReaches, installHabitatCrd, RING } from '../support/habitats.ts';
 import { secret, statefulSet } from '../support/manifests.ts';
@@ -143,7 +143,7 @@ test.concurrent('scaling restarts nothing, drift is undone, and at rest nothing 
   const reasons = (await stage.events()).map(({ reason }) => reason);
   expect(reasons).toEqual(expect.arrayContaining(['StatefulSetCreated', 'ConfigMapCreated', 'ConfigMapUpdated']));
 
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   await stage.restartOperator({ ...WITH_HABITAT, via: proxy.client });
   // A pass begins only once the one before has ended.
   const passes = () => proxy.requests.filter(({ path }) => path.endsWith('/habitats/db')).length;
@@ -238,7 +238,7 @@ test.concurrent('without a CRD that has status, the operator upgrades it or says
   spawnBelay,
   expect,
 }) => {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const withoutStatus = { code: 200, body: JSON.stringify({ resources: [{ name: 'habitats' }] }) };
   proxy.intercept = ({ path }) => (path === '/apis/habitat.sh/v1beta1' ? withoutStatus : undefined);
   const flags = ['operator', '--habitat', '--verbose', '--namespace', stage.namespace];

@@ -1,13 +1,12 @@
 import { mapLimited } from '../../src/kube/concurrency.ts';
 import { Reflector } from '../../src/kube/reflector.ts';
 import { ConfigMaps } from '../../src/kube/resources.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { client, eventually } from '../support/cluster.ts';
 import { configMap } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
 
 async function reflect(stage, options) {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const reflector = new Reflector(proxy.client, ConfigMaps, {
     namespace: stage.namespace,
     labelSelector: 'mine',

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { Leases } from '../../src/kube/resources.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { eventually } from '../support/cluster.ts';
 import { rollout, statefulSet } from '../support/manifests.ts';
 import { startMockApp } from '../support/mock-app.ts';
@@ -60,7 +59,7 @@ test.concurrent('metrics follow a rollout, and hold every series that the alerts
     expect(text).toContain(`belay_rollout_pods{${identity},state="available"} 2`);
     expect(text).toMatch(/belay_rollout_pending_seconds\{.*\} [1-9]/);
     expect(text).toContain('belay_waves_total{kind="Regular"} 1');
-    expect(text).toContain('belay_api_requests_total{method="DELETE",code="200"} 1');
+    expect(text).toContain('belay_api_requests_total{method="DELETE",resource="pods",code="200"} 1');
     for (const name of readFileSync('deploy/alerts.yaml', 'utf8').match(/belay_\w+/g))
       expect(text).toContain(`\n${name}`);
   });
@@ -73,7 +72,7 @@ test.concurrent('metrics follow a rollout, and hold every series that the alerts
 });
 
 test.concurrent('the operator is unready while a watch is broken', async ({ stage, spawnBelay, expect }) => {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const { get } = await startOperator(spawnBelay, stage, 'operator ready', { kubeconfig: proxy.kubeconfig });
   expect((await get('/readyz')).status).toBe(200);
   proxy.intercept = ({ resource }) => (resource === 'pods' ? { code: 500 } : undefined);

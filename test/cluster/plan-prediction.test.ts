@@ -1,4 +1,3 @@
-import { startApiProxy } from '../support/api-proxy.ts';
 import { configMap, rollout, secret, statefulSet } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
 
@@ -96,7 +95,7 @@ test.concurrent('plan writes nothing, and warns of weak checks and of what would
 }) => {
   await stage.belay(['apply', '-f', '-'], stream([configMap({ a: '1' }), statefulSet(), rollout({ paused: true })]));
   await stage.open([]);
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const probed = (readinessProbe) => statefulSet({ container: { readinessProbe } });
 
   const { stdout } = await stage.belay(['plan', '-f', '-'], {

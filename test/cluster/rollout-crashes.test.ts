@@ -1,5 +1,4 @@
 import { Leases, PodDisruptionBudgets, Pods } from '../../src/kube/resources.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { eventually } from '../support/cluster.ts';
 import { configMap, rollout, statefulSet } from '../support/manifests.ts';
 import { startMockApp } from '../support/mock-app.ts';
@@ -11,7 +10,7 @@ test.concurrent('killed between two deletions of a wave, the operator carries on
   expect,
 }) => {
   await stage.apply([statefulSet({ replicas: 6 }), rollout({ maxUnavailable: '100%' })]);
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const args = ['operator', '-n', stage.namespace];
   const doomed = spawnBelay(args, { kubeconfig: proxy.kubeconfig });
   await stage.finished();
@@ -52,7 +51,7 @@ test.concurrent('stopped after every single write, it restarts each pod once and
   await stage.apply(configMap({ a: '2' }));
 
   // Each operator gets one write through. Its next is never answered, and it is stopped.
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   let finished = false;
   let lives = 0;
   const ending = stage.finished().finally(() => (finished = true));

@@ -1,7 +1,6 @@
 import { StatefulRollouts } from '../../src/api/rollout.ts';
 import { tolerating } from '../../src/kube/errors.ts';
 import { PodDisruptionBudgets, Pods } from '../../src/kube/resources.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { client, eventually } from '../support/cluster.ts';
 import { budget, rollout, setPerZone, statefulSet } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
@@ -67,7 +66,7 @@ test.concurrent.for([
 ])(
   'a drain that gets to $whose budget a moment sooner makes the wave wait',
   async ({ budgets, at }, { stage, expect }) => {
-    const proxy = await startApiProxy(stage.signal);
+    const proxy = await stage.proxy();
     const seen = await stage.open([statefulSet({ annotations: slow }), ...budgets, rollout()], { via: proxy.client });
     const [drained] = seen.podsIn('zone-b');
     proxy.intercept = async (request) => {
@@ -82,7 +81,7 @@ test.concurrent.for([
 );
 
 test.concurrent('a drain that comes a moment after the lock is refused', async ({ stage, expect }) => {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const seen = await stage.open([...setPerZone(), rollout()], { via: proxy.client });
   await eventually(() => evict(stage, 'db-c-0', true));
   const admitted = [];

@@ -157,9 +157,9 @@ test.concurrent('a gate can use mutual TLS, headers and a body, and verifies the
   expect((await stage.waitsFor('GateFailed')).message).toContain('TLS failed (ERR_TLS_CERT_ALTNAME_INVALID)');
   expect(app.calls).toEqual([]);
 
+  const headers = { authorization: 'Bearer x', 'x-zone': seen.zones['db-0'] };
   await stage.setSpec({ gates: [gate('db.example')] });
   await stage.finished();
-  const headers = { authorization: 'Bearer x', 'x-zone': seen.zones['db-0'] };
   expect(app.calls[0]).toMatchObject({ method: 'POST', body: '{"ordinal": 0}', headers });
 });
 

@@ -1,7 +1,6 @@
 import { StatefulRollouts } from '../../src/api/rollout.ts';
 import { Pods, StatefulSets } from '../../src/kube/resources.ts';
 import { refuse } from '../support/admission.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { eventually } from '../support/cluster.ts';
 import { rollout, setPerZone, statefulSet } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
@@ -32,7 +31,7 @@ test.concurrent('a zone whose pods cannot be recreated counts as down', async ({
 });
 
 test.concurrent('a stale pod cache allows no second deletion, even across a restart', async ({ stage, expect }) => {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const seen = await stage.open([statefulSet(), rollout()], { via: proxy.client });
   const [first] = seen.podsIn('zone-a');
   await stage.patch(Pods, first, linger(600_000));
@@ -53,7 +52,7 @@ test.concurrent('a stale pod cache allows no second deletion, even across a rest
 });
 
 test.concurrent('a pod that the cache still shows as ready is not trusted', async ({ stage, expect }) => {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const seen = await stage.open([statefulSet(), rollout()], { via: proxy.client });
   proxy.holds = ({ resource }) => resource === 'pods';
   const [sick] = seen.podsIn('zone-c');

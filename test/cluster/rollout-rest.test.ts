@@ -1,7 +1,6 @@
 import { StatefulRollouts } from '../../src/api/rollout.ts';
 import { ConfigMaps, PodDisruptionBudgets, Pods, Secrets, StatefulSets } from '../../src/kube/resources.ts';
 import { rewriteCpuRequests } from '../support/admission.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { eventually } from '../support/cluster.ts';
 import { configMap, rollout, statefulSet } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
@@ -13,7 +12,7 @@ test.concurrent('under a mutating webhook, one change is one rollout, and then n
   expect,
 }) => {
   await rewriteCpuRequests(stage);
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const manifests = [
     configMap({ a: '1' }),
     statefulSet({ container: usesConfig }),
@@ -43,7 +42,7 @@ test.concurrent('the operator never writes a StatefulSet, and reads only the Sec
   stage,
   expect,
 }) => {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   await stage.apply({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'unrelated' }, stringData: { a: 'b' } });
   await stage.open([configMap({ a: '1' }), statefulSet({ container: usesConfig }), rollout()], { via: proxy.client });
   await stage.apply(configMap({ a: '2' }));
@@ -59,7 +58,7 @@ test.concurrent('the operator never writes a StatefulSet, and reads only the Sec
 });
 
 test.concurrent('a replayed deletion of an earlier rollout costs its namesake nothing', async ({ stage, expect }) => {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const manifests = [configMap({ a: '1' }), statefulSet({ claim: true, container: usesConfig }), rollout()];
   const seen = await stage.open(manifests, { via: proxy.client });
   const earlier = await stage.get(StatefulRollouts, 'db');
@@ -89,7 +88,7 @@ test.concurrent('a replayed deletion of an earlier rollout costs its namesake no
 });
 
 test.concurrent('a watch that stalls, expires or is reset loses no change', async ({ stage, expect }) => {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const manifests = [
     configMap({ a: '0' }),
     statefulSet({ container: usesConfig }),

@@ -2,7 +2,6 @@ import { StatefulRollouts } from '../../src/api/rollout.ts';
 import { StatefulServices } from '../../src/api/service.ts';
 import { ConfigMaps, Pods, Secrets, Services, StatefulSets } from '../../src/kube/resources.ts';
 import { Claims } from '../../src/workload/claims.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { client, eventually, kubectl } from '../support/cluster.ts';
 import { configMap, rollout, secret, statefulSet } from '../support/manifests.ts';
 import {
@@ -83,7 +82,7 @@ test.concurrent('deleted and edited objects are restored, and no pod restarts', 
 
 test.concurrent('an unrelated object of the same name is never overwritten', async ({ stage, expect }) => {
   await stage.apply([configMap({ mine: '1' }, 'db-peers'), service()]);
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   // This one appears between the operator's look and its write.
   proxy.intercept = async ({ method, path }) => {
     if (method === 'PATCH' && path.endsWith('/db-exports')) await stage.apply(secret({ mine: '2' }, 'db-exports'));
@@ -137,7 +136,7 @@ test.concurrent('equivalent specs restart nothing, and at rest nothing is writte
   expect((await stage.get(StatefulSets, 'db')).metadata.uid).toBe(metadata.uid);
 
   await stage.stopOperator();
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   await stage.startOperator({ via: proxy.client });
   // Looking for old files is the last thing that a reconcile reads.
   const reconciles = () =>
@@ -168,7 +167,7 @@ test.concurrent('a name that no StatefulSet could work with is refused', async (
 });
 
 test.concurrent('without the CRD of services, the operator says so and still rolls', async ({ stage, expect }) => {
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   proxy.intercept = ({ resource }) => (resource === 'statefulservices' ? { code: 404, body: 'not found' } : undefined);
   await stage.open([statefulSet({ replicas: 1 }), rollout()], { via: proxy.client });
   await stage.setImage('db:2');

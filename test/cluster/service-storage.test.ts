@@ -1,7 +1,6 @@
 import { StatefulServices } from '../../src/api/service.ts';
 import { Pods, StatefulSets } from '../../src/kube/resources.ts';
 import { Claims } from '../../src/workload/claims.ts';
-import { startApiProxy } from '../support/api-proxy.ts';
 import { eventually } from '../support/cluster.ts';
 import { changeService, openServices, service, serviceStatus, servicesReady } from '../support/services.ts';
 import { test } from '../support/stage.ts';
@@ -21,7 +20,7 @@ test.concurrent('storage grows with no restart, though the operator dies after e
 
   // Each operator gets one new write to the service, its set or its claims, and is gone by the next.
   const made = new Set();
-  const proxy = await startApiProxy(stage.signal);
+  const proxy = await stage.proxy();
   const isWrite = ({ method, resource, query }) =>
     method !== 'GET' &&
     !query.dryRun &&

@@ -6,16 +6,16 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { KubeClient } from '../../src/kube/client.ts';
-import { client as cluster } from './cluster.ts';
+import { pluralInPath } from '../../src/kube/resources.ts';
 
 /**
- * A loopback proxy to the test cluster's API server, for seeing and disturbing what a client does.
+ * A loopback proxy to a test cluster's API server, for seeing and disturbing what a client does.
  * Set `intercept(request)` to answer in the server's place, with `{code, body}`, or to act before a request goes on.
  * Set `holds(watch)` to keep back a watch's events until `release()`.
  */
-export async function startApiProxy(signal) {
+export async function startApiProxy(cluster, signal) {
   const proxy = {
-    /** Every request: `{method, path, query, resource, isWatch}`. */
+    /** Every request: `{method, path, query, resource, isWatch, body, authorization, at}`. */
     requests: [],
     /** The open watches, each with `send(event)`, `reset()` and `lines`, which is all that the server has sent on it. */
     watches: new Set(),
@@ -50,15 +50,16 @@ export async function startApiProxy(signal) {
 
   const handle = async (incoming, response) => {
     const url = new URL(incoming.url, 'http://proxy');
-    const resource = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/[^/]+(?=\/))?\/([^/]+)/.exec(url.pathname)?.[1];
     const query = Object.fromEntries(url.searchParams);
     const request = {
       method: incoming.method,
       path: url.pathname,
       query,
-      resource,
+      resource: pluralInPath(url.pathname),
       isWatch: query.watch === 'true',
       body: await text(incoming),
+      authorization: incoming.headers.authorization,
+      at: performance.now(),
     };
     proxy.requests.push(request);
     const answer = await proxy.intercept(request);
@@ -88,7 +89,8 @@ export async function startApiProxy(signal) {
     (incoming, response) => void handle(incoming, response).catch(() => response.destroy()),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  proxy.kubeconfig = await writeKubeconfig({ server: `http://127.0.0.1:${server.address().port}` }, {}, signal);
+  proxy.server = `http://127.0.0.1:${server.address().port}`;
+  proxy.kubeconfig = await writeKubeconfig({ server: proxy.server }, {}, signal);
   proxy.client = KubeClient.connect({ kubeconfig: proxy.kubeconfig });
   signal.addEventListener('abort', () => server.close().closeAllConnections());
   return proxy;

@@ -1,7 +1,6 @@
 // Judges a rollout from outside, by pod UIDs and readiness. It shares no code with src/rollout or src/workload.
 import { Reflector } from '../../src/kube/reflector.ts';
 import { Nodes, Pods } from '../../src/kube/resources.ts';
-import { client } from './cluster.ts';
 
 const isUp = (pod) =>
   pod !== undefined &&
@@ -9,7 +8,7 @@ const isUp = (pod) =>
   (pod.status?.conditions ?? []).some(({ type, status }) => type === 'Ready' && status === 'True');
 
 /** Watches the pods that exist now, and their successors. Start it while they are all up. */
-export async function observePods(namespace, signal) {
+export async function observePods(client, namespace, signal) {
   const nodes = await client.list(Nodes);
   const zoneOfNode = new Map(
     nodes.map(({ metadata }) => [metadata.name, metadata.labels['topology.kubernetes.io/zone']]),
@@ -45,6 +44,8 @@ export async function observePods(namespace, signal) {
     },
     /** The value of `restarts()` if the named pods, by default all, were replaced this often and no other was. */
     each: (times, only = names) => Object.fromEntries(names.map((name) => [name, only.includes(name) ? times : 0])),
+    /** Whether this watch has seen a pod as it was at that version. */
+    hasSeen: ({ metadata }) => pods.get(metadata)?.metadata.resourceVersion === metadata.resourceVersion,
     /** Stops expecting a pod that is scaled away. */
     forget: (name) => names.splice(names.indexOf(name), 1),
   };

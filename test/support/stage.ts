@@ -5,6 +5,7 @@ import { Events, Pods, StatefulSets } from '../../src/kube/resources.ts';
 import { scoped } from '../../src/kube/time.ts';
 import { runOperator } from '../../src/operator/operator.ts';
 import { followRollouts, verdictOf } from '../../src/rollout/follow.ts';
+import { startApiProxy } from './api-proxy.ts';
 import { belay, test as clusterTest, client, eventually } from './cluster.ts';
 import { observePods } from './observer.ts';
 
@@ -47,7 +48,11 @@ class Stage {
   }
 
   observe() {
-    return observePods(this.namespace, this.signal);
+    return observePods(client, this.namespace, this.signal);
+  }
+
+  proxy() {
+    return startApiProxy(client, this.signal);
   }
 
   /** Runs an operator for this namespace in this process. `via` is another client, such as a proxy's. */
