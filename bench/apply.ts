@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { Namespaces } from '../src/kube/resources.ts';
 import { toYaml } from '../src/kube/yaml.ts';
-import { namespaceIsUsable } from '../src/sandbox/namespace.ts';
 import { configMap, secret, statefulSet } from '../test/support/manifests.ts';
 import { BELAY, startProcess } from '../test/support/process.ts';
 import { toolPath } from '../test/support/tools.ts';
+import { inTurn, medianAndRange, printTable } from './figures.ts';
+import { createNamespace } from './objects.ts';
 
 const ROUNDS = 7;
 
@@ -19,7 +19,7 @@ function manifests() {
 }
 
 /** Whole commands, taking turns, each into a new namespace. A first round warms the server and kubectl's cache. */
-export async function applyTime({ client, kubeconfig }) {
+export async function apply({ client, kubeconfig }) {
   const objects = manifests();
   const input = objects.map(toYaml).join('---\n');
   const env = { KUBECACHEDIR: path.join(path.dirname(kubeconfig), 'kubectl-cache'), KUBERC: 'off' };
@@ -33,10 +33,8 @@ export async function applyTime({ client, kubeconfig }) {
     },
   ];
   for (let round = 0; round <= ROUNDS; round++) {
-    for (const { name, file, args, times } of round % 2 ? tools : tools.toReversed()) {
-      const { metadata } = await client.create(Namespaces, { metadata: { generateName: 'bench-' } });
-      await namespaceIsUsable(client, metadata.name);
-      const flags = ['--kubeconfig', kubeconfig, '-n', metadata.name, '-f', '-'];
+    for (const { name, file, args, times } of inTurn(tools, round)) {
+      const flags = ['--kubeconfig', kubeconfig, '-n', await createNamespace(client), '-f', '-'];
       const startedAt = performance.now();
       const { code, stderr } = await startProcess(file, [...args, ...flags], { input, env }).exited;
       if (code !== 0) throw new Error(`${name} failed: ${stderr}`);
@@ -45,8 +43,5 @@ export async function applyTime({ client, kubeconfig }) {
   }
 
   console.log(`Applying ${objects.length} new objects (${ROUNDS} runs each; aim: no longer than kubectl)`);
-  for (const { name, times } of tools) {
-    const sorted = times.toSorted((a, b) => a - b).map((ms) => ms.toFixed(0));
-    console.log(`  ${name.padEnd(28)} median ${sorted[(ROUNDS - 1) / 2]} ms, from ${sorted[0]} to ${sorted.at(-1)}`);
-  }
+  printTable(tools.map(({ name, times }) => [name, `${medianAndRange(times)} ms`]));
 }

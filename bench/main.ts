@@ -1,31 +1,78 @@
-// Runs every benchmark, or those named on the command line, each on a sandbox of its own.
+import { spawnSync } from 'node:child_process';
+import { accessSync, constants } from 'node:fs';
 import { cpus } from 'node:os';
+import path from 'node:path';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { installCrds } from '../src/api/install.ts';
+import { KubeClient } from '../src/kube/client.ts';
+import { scoped } from '../src/kube/time.ts';
 import { startSandbox } from '../src/sandbox/sandbox.ts';
-import { applyTime } from './apply.ts';
-import { waveLatency } from './wave-latency.ts';
+import { apply } from './apply.ts';
+import { contest } from './contest.ts';
+import { scale } from './scale.ts';
+import { soak } from './soak.ts';
+import { startup } from './startup.ts';
+import { waves } from './waves.ts';
 
-const BENCHMARKS = {
-  waves: waveLatency,
-  apply: applyTime,
-};
-
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
-const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));
-if (unknown) {
-  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(', ')}`);
-  process.exit(2);
-}
-
-console.log(
-  `${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}. Real control plane, simulated nodes.`,
-);
-for (const name of chosen) {
+const onSandbox = (benchmark) => async (options) => {
+  console.log('A real control plane with simulated nodes.');
   const sandbox = await startSandbox({ prepare: installCrds, onProgress: console.error });
   try {
-    console.log();
-    await BENCHMARKS[name](sandbox);
+    await benchmark(sandbox, options);
   } finally {
     await sandbox.stop();
   }
+};
+
+/** Always a lab of its own, because the peer listens on every interface and the lab's network leads nowhere. */
+async function contestInLab(options) {
+  if (!options.inLab) {
+    const flags = ['--in-lab', '--rounds', options.rounds, ...(options.peer ? ['--peer', options.peer] : [])];
+    const command = [process.execPath, ...process.execArgv, process.argv[1], 'contest', ...flags];
+    const env = { ...process.env, BELAY_E2E_KUBECONFIG: '' };
+    if (spawnSync('test/lab/with-cluster', command, { env, stdio: 'inherit' }).status !== 0) process.exitCode = 1;
+    return;
+  }
+  console.log('Real kubelets and containers.');
+  const kubeconfig = process.env.BELAY_E2E_KUBECONFIG;
+  const client = KubeClient.connect({ kubeconfig });
+  await installCrds(client);
+  await scoped({}, (signal) => contest({ client, kubeconfig, signal }, options));
+}
+
+const BENCHMARKS = {
+  startup,
+  waves: onSandbox(waves),
+  apply: onSandbox(apply),
+  soak: onSandbox(soak),
+  scale: onSandbox(scale),
+  contest: contestInLab,
+};
+
+function wholeNumber(text) {
+  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
+}
+
+function executable(file) {
+  try {
+    accessSync(file, constants.X_OK);
+    return path.resolve(file);
+  } catch {
+    throw new InvalidArgumentError('It is not a program that you may run.');
+  }
+}
+
+const command = new Command('npm run bench --')
+  .addArgument(new Argument('[names...]', 'the benchmarks to run (default: all)').choices(Object.keys(BENCHMARKS)))
+  .option('--peer <file>', "for contest: Grafana's rollout-operator, built for this machine", executable)
+  .option('--rounds <count>', 'for contest: how often each driver runs', wholeNumber, 3)
+  .option('--sets-per-namespace <count>', 'for scale', wholeNumber, 10)
+  .addOption(new Option('--in-lab').hideHelp())
+  .parse();
+
+if (!command.opts().inLab) console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}`);
+for (const name of command.args.length > 0 ? command.args : Object.keys(BENCHMARKS)) {
+  console.log();
+  await BENCHMARKS[name](command.opts());
 }

@@ -1,52 +1,39 @@
-import { StatefulRollouts } from '../src/api/rollout.ts';
-import { isConditionTrue } from '../src/kube/objects.ts';
-import { Reflector } from '../src/kube/reflector.ts';
-import { Pods, StatefulSets } from '../src/kube/resources.ts';
-import { followRollouts, verdictOf } from '../src/rollout/follow.ts';
 import { rollout, statefulSet } from '../test/support/manifests.ts';
-import { BELAY, startProcess } from '../test/support/process.ts';
+import { median, memoryOf, percentile } from './figures.ts';
+import { applyTo, rolloutFinished } from './objects.ts';
+import { startOperator } from './operator.ts';
+import { watchPods } from './timeline.ts';
 
-const namespace = 'default';
-const ROLLOUTS = 15;
-
-/** The time from a wave's last Ready to the next deletion, both as a watch outside the operator sees them. */
-export async function waveLatency({ client, kubeconfig, signal }) {
-  const apply = (resource, manifest) =>
-    client.apply(resource, { ...manifest, metadata: { ...manifest.metadata, namespace } }, { fieldManager: 'bench' });
-  const set = (version) =>
-    statefulSet({ replicas: 9, image: `db:${version}`, annotations: { 'sandbox.belay.dev/startup': '500' } });
-  const finished = () => followRollouts(client, { namespace, name: 'db' }, ([view]) => verdictOf(view) === 'finished');
-
-  const gaps = [];
-  let lastReadyAt;
-  const pods = new Reflector(client, Pods, { namespace });
-  const isReady = (pod) => isConditionTrue(pod?.status.conditions, 'Ready');
-  pods.onChange((current, previous) => {
-    if (isReady(current) && !isReady(previous)) lastReadyAt = performance.now();
-    if (!current?.metadata.deletionTimestamp || lastReadyAt === undefined) return;
-    gaps.push(performance.now() - lastReadyAt);
-    lastReadyAt = undefined;
-  });
-  await pods.start(signal);
-
-  const operator = startProcess(process.execPath, [BELAY, 'operator', '--kubeconfig', kubeconfig]);
-  try {
-    await apply(StatefulSets, set(0));
-    await apply(StatefulRollouts, rollout({ maxUnavailable: '100%' }));
-    for (let version = 1; version <= ROLLOUTS; version++) {
-      await finished();
-      lastReadyAt = undefined;
-      await apply(StatefulSets, set(version));
+/** Makes a set of nine pods, and gives a function that rolls it a zone at once and times that. */
+export async function prepareWaves({ client, signal }, namespace, startupMs = 500) {
+  const annotations = { 'sandbox.belay.dev/startup': String(startupMs) };
+  let version = 0;
+  const change = () => applyTo(client, namespace, statefulSet({ replicas: 9, image: `db:${version++}`, annotations }));
+  await change();
+  await applyTo(client, namespace, rollout({ maxUnavailable: '100%' }));
+  const timeline = await watchPods(client, { namespace, app: 'db', count: 9 }, signal);
+  return async (times) => {
+    const runs = [];
+    while (runs.length < times) {
+      await rolloutFinished(client, namespace);
+      runs.push(await timeline.time(change));
     }
-    await finished();
+    await rolloutFinished(client, namespace);
+    return { firsts: runs.map(({ first }) => first), gaps: runs.flatMap(({ gaps }) => gaps) };
+  };
+}
+
+export async function waves(sandbox) {
+  const operator = await startOperator(sandbox.kubeconfig);
+  try {
+    const { gaps } = await (await prepareWaves(sandbox, 'default'))(15);
+    const [middle, high, worst] = [median(gaps), percentile(gaps, 0.9), Math.max(...gaps)].map(Math.round);
+    console.log(
+      `From a wave's last Ready to the next deletion (${gaps.length} waves; aim: a median of 100 ms or less)`,
+    );
+    console.log(`  median ${middle} ms, 90th percentile ${high} ms, worst ${worst} ms`);
+    console.log(`  the operator peaked at ${memoryOf(operator.pid).peak.toFixed(0)} MiB`);
   } finally {
     await operator.stop();
   }
-
-  gaps.sort((a, b) => a - b);
-  const at = (share) => `${gaps[Math.ceil(share * gaps.length) - 1].toFixed(0)} ms`;
-  console.log(
-    `From a wave's last Ready to the next deletion (${gaps.length} waves of 3 pods; aim: a median of 100 ms or less)`,
-  );
-  console.log(`  median ${at(0.5)}, 90th percentile ${at(0.9)}, worst ${at(1)}`);
 }

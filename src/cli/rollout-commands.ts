@@ -32,7 +32,12 @@ export function addRolloutCommands(program: Command, context: Context): void {
       "the image, with sh and cp, that copies a Habitat's files (default: busybox)",
     )
     .option('--assume-crd-registered', 'with --habitat, never create or upgrade the Habitat CRD')
-    .action(lazily(context, async () => (await import('./operator.ts')).operator));
+    .action(
+      lazily(context, async () => {
+        (await import('../operator/memory.ts')).preferSmallHeap();
+        return (await import('./operator.ts')).operator;
+      }),
+    );
 
   program
     .command('status')

@@ -1,5 +1,6 @@
 // rig's own form of a changeset. Those that it left are stored so, and Belay's are shown so.
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { type Changeset, Changesets, type StepRecord } from '../../api/changeset.ts';
 import { getChangeset, phaseOf, recordsOf, targetOf } from '../../changeset/records.ts';
 import { identityOf } from '../../changeset/step.ts';
@@ -78,7 +79,7 @@ export function notFound({ name, namespace }: ObjectRef): Error {
 export function parseRecord(stored: KubeObject & { spec?: unknown }): RigRecord {
   const { data, error } = recordSpec.safeParse(stored.spec);
   if (data) return { ...stored, spec: data };
-  throw damaged(stored, `${z.core.toDotPath(['spec', ...(error?.issues[0]?.path ?? [])])} is not as rig writes it`);
+  throw damaged(stored, `${toDotPath(['spec', ...(error?.issues[0]?.path ?? [])])} is not as rig writes it`);
 }
 
 export function damaged({ metadata: { name } }: KubeObject, fault: string): Error {

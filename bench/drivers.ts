@@ -1,0 +1,97 @@
+// The ways to roll the contest's three StatefulSets. Each `start` gives a `roll`, a `stop`, and any process to weigh.
+import { StatefulRollouts } from '../src/api/rollout.ts';
+import { Pods } from '../src/kube/resources.ts';
+import { eventually } from '../test/support/eventually.ts';
+import { rollout } from '../test/support/manifests.ts';
+import { startProcess } from '../test/support/process.ts';
+import { applyTo, rolloutFinished } from './objects.ts';
+import { startOperator } from './operator.ts';
+
+const changeAll = (field) => () => Promise.all(field.sets.map((set) => field.change(set)));
+
+/** Resolves the moment that the watch shows all of a set's pods up and new. */
+function replaced({ timeline }, set) {
+  const own = () => timeline.up().filter(({ metadata }) => metadata.labels.set === set);
+  const old = new Set(own().map(({ metadata }) => metadata.uid));
+  const isDone = () => own().filter(({ metadata }) => !old.has(metadata.uid)).length === old.size;
+  return new Promise((resolve) => timeline.pods.onChange(() => isDone() && resolve()));
+}
+
+export const stock = {
+  name: 'Stock RollingUpdate',
+  start: (field) => ({
+    async roll() {
+      for (const set of field.sets) await Promise.all([replaced(field, set), field.change(set, 'RollingUpdate')]);
+    },
+  }),
+};
+
+export const floor = {
+  name: 'A script with no checks (the floor)',
+  start: (field) => ({
+    async roll() {
+      await changeAll(field)();
+      for (const set of field.sets) {
+        const pods = field.timeline.up().filter(({ metadata }) => metadata.labels.set === set);
+        const deletions = pods.map(({ metadata }) => field.client.delete(Pods, metadata, { uid: metadata.uid }));
+        await Promise.all([replaced(field, set), ...deletions]);
+      }
+    },
+  }),
+};
+
+export const belay = {
+  name: 'Belay',
+  async start(field) {
+    const { client, kubeconfig, namespace } = field;
+    const operator = await startOperator(kubeconfig);
+    const { metadata } = await applyTo(client, namespace, rollout({ maxUnavailable: '100%' }));
+    await rolloutFinished(client, namespace);
+    const stop = async () => {
+      await operator.stop();
+      await client.delete(StatefulRollouts, metadata, { uid: metadata.uid });
+    };
+    return { pid: operator.pid, roll: changeAll(field), stop };
+  },
+};
+
+export function peers(binary) {
+  const peer = (name, flags) => ({
+    name,
+    async start(field) {
+      const { client, kubeconfig, namespace } = field;
+      await definePeerBudgets(client);
+      const running = startProcess(binary, [
+        `-kubernetes.api-url=${client.transport.connection.server.origin}`,
+        `-kubernetes.config-file=${kubeconfig}`,
+        `-kubernetes.namespace=${namespace}`,
+        ...flags,
+      ]);
+      await Promise.race([running.exited, running.printed('reconcile done')]);
+      return { pid: running.pid, roll: changeAll(field), stop: () => running.stop() };
+    },
+  });
+  return [
+    peer('Grafana rollout-operator, defaults', []),
+    peer('Grafana rollout-operator, tuned', ['-reconcile.interval=100ms', '-kubernetes.client-qps=0']),
+  ];
+}
+
+/** The peer does not start until it can list this kind. */
+async function definePeerBudgets(client) {
+  const [group, plural] = ['rollout-operator.grafana.com', 'zoneawarepoddisruptionbudgets'];
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const spec = {
+    group,
+    scope: 'Namespaced',
+    names: { kind: 'ZoneAwarePodDisruptionBudget', plural },
+    versions: [{ name: 'v1', served: true, storage: true, schema }],
+  };
+  const definitions = {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    plural: 'customresourcedefinitions',
+  };
+  await client.apply(definitions, { metadata: { name: `${plural}.${group}` }, spec }, { fieldManager: 'bench' });
+  await eventually(() => client.list({ apiVersion: `${group}/v1`, plural, namespaced: true }));
+}

@@ -1,0 +1,18 @@
+import { eventually } from '../test/support/eventually.ts';
+import { BELAY, startProcess } from '../test/support/process.ts';
+
+/** Starts the built operator as a user would, and resolves once it is at work. */
+export async function startOperator(kubeconfig, flags = []) {
+  const operator = startProcess(process.execPath, [BELAY, 'operator', '--kubeconfig', kubeconfig, ...flags]);
+  await operator.printed('operator ready', { timeout: 120_000 });
+  const { port } = JSON.parse(operator.stdout.split('\n').find((line) => line.includes('serving metrics')));
+
+  /** The sum of the series of its metrics that match. */
+  operator.metric = async (pattern) => {
+    const lines = (await (await fetch(`http://127.0.0.1:${port}/metrics`)).text()).split('\n');
+    return lines.filter((line) => pattern.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+  };
+  operator.idle = () =>
+    eventually(async () => (await operator.metric(/^belay_queue_depth /)) === 0, { timeout: 3_600_000, interval: 250 });
+  return operator;
+}

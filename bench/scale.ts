@@ -1,0 +1,100 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { mapLimited } from '../src/kube/concurrency.ts';
+import { Reflector } from '../src/kube/reflector.ts';
+import { StatefulSets } from '../src/kube/resources.ts';
+import { eventually } from '../test/support/eventually.ts';
+import { rollout, secret, statefulSet } from '../test/support/manifests.ts';
+import { median, medianAndRange, memoryOf, printTable } from './figures.ts';
+import { applyTo, createNamespace } from './objects.ts';
+import { startOperator } from './operator.ts';
+import { prepareWaves } from './waves.ts';
+
+const PODS_PER_SET = 10;
+const SECRETS_PER_SET = 5;
+const STARTS = 3;
+const REST_MS = 30_000;
+const WRITES = /^belay_api_requests_total\{method="(?!GET)\w+",resource="(?!leases)/;
+
+/** Grows one sandbox to 100 and then 1,000 StatefulSets, each with a rollout, and measures the operator at both. */
+export async function scale(sandbox, { setsPerNamespace }) {
+  const namespaces = [];
+  const columns = [];
+  let roll;
+  let made = 0;
+  for (const size of [100, 1000]) {
+    console.error(`Growing the cluster to ${size} StatefulSets.`);
+    while (namespaces.length * setsPerNamespace < size) namespaces.push(await createNamespace(sandbox.client));
+    const indexes = Array.from({ length: size - made }, (_, offset) => made + offset);
+    await mapLimited(indexes, 4, (index) => addSet(sandbox, namespaces[Math.floor(index / setsPerNamespace)], index));
+    made = size;
+    roll ??= await prepareWaves(sandbox, namespaces[0]);
+    await allSetsAreReady(sandbox);
+    columns.push({ StatefulSets: size, ...(await measure(sandbox, roll)) });
+  }
+  console.log(
+    `Each set has a rollout, ${PODS_PER_SET} pods and ${SECRETS_PER_SET} unrelated 20 kB Secrets; a namespace has up to ${setsPerNamespace} sets`,
+  );
+  console.log('(aims at 1,000: 200 MiB, ready in 10 s, no write at rest, and reactions within twice those at 100)');
+  printTable(Object.keys(columns[0]).map((label) => [label, ...columns.map((column) => column[label])]));
+}
+
+async function addSet({ client }, namespace, index) {
+  const name = `set-${index}`;
+  const secrets = Array.from({ length: SECRETS_PER_SET }, (_, each) =>
+    secret({ value: randomBytes(10_000).toString('hex') }, `${name}-${each}`),
+  );
+  const set = statefulSet({ name, replicas: PODS_PER_SET, pod: { topologySpreadConstraints: undefined } });
+  for (const manifest of [set, rollout({}, name), ...secrets]) await applyTo(client, namespace, manifest);
+}
+
+async function allSetsAreReady({ client }) {
+  const watching = new AbortController();
+  const sets = new Reflector(client, StatefulSets);
+  await sets.start(watching.signal);
+  const isReady = ({ spec, status }) => status.readyReplicas === spec.replicas;
+  await eventually(() => sets.list().every(isReady), { timeout: 3_600_000, interval: 1000 });
+  watching.abort();
+}
+
+async function measure({ kubeconfig }, roll) {
+  const withOperator = async (work) => {
+    const startedAt = performance.now();
+    const seconds = () => (performance.now() - startedAt) / 1000;
+    const operator = await startOperator(kubeconfig);
+    try {
+      const ready = seconds();
+      await operator.idle();
+      return { ready, caughtUp: seconds(), ...(await work?.(operator)), peak: memoryOf(operator.pid).peak };
+    } finally {
+      await operator.stop();
+    }
+  };
+  // The first start finds rollouts that have no status and no budget yet.
+  const first = await withOperator(async (operator) => {
+    await roll(1);
+    await operator.idle();
+  });
+  const starts = [];
+  while (starts.length < STARTS - 1) starts.push(await withOperator());
+  const last = await withOperator(async (operator) => {
+    await sleep(REST_MS);
+    return { writes: await operator.metric(WRITES), ...(await roll(10)) };
+  });
+  starts.push(last);
+  const across = (name, digits) =>
+    medianAndRange(
+      starts.map((start) => start[name]),
+      digits,
+    );
+  return {
+    'First start: all rollouts taken up, s': first.caughtUp.toFixed(1),
+    'First start: peak memory, MiB': first.peak.toFixed(0),
+    'Restart: ready, s': across('ready', 1),
+    'Restart: all rollouts checked, s': across('caughtUp', 1),
+    'Restart: peak memory, MiB': across('peak', 0),
+    [`Writes but the lease, from a restart to ${REST_MS / 1000} s at rest`]: last.writes,
+    'From a change to the first deletion, median ms': median(last.firsts).toFixed(0),
+    'From a last Ready to the next deletion, median ms': median(last.gaps).toFixed(0),
+  };
+}

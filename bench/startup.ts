@@ -1,0 +1,25 @@
+import { execFileSync } from 'node:child_process';
+import { BELAY } from '../test/support/process.ts';
+import { inTurn, median, medianAndRange, printTable } from './figures.ts';
+
+const ROUNDS = 31;
+
+export function startup() {
+  const commands = [
+    { name: 'node -e 0', args: ['-e', '0'], times: [] },
+    { name: 'belay --help', args: [BELAY, '--help'], times: [] },
+  ];
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { args, times } of inTurn(commands, round)) {
+      const startedAt = performance.now();
+      execFileSync(process.execPath, args);
+      times.push(performance.now() - startedAt);
+    }
+  }
+  const [bare, help] = commands.map(({ times }) => median(times));
+  console.log(`Starting the command (${ROUNDS} runs each; aim: at most 3 times as long as Node alone)`);
+  printTable([
+    ...commands.map(({ name, times }) => [name, `${medianAndRange(times)} ms`]),
+    ['ratio', (help / bare).toFixed(2)],
+  ]);
+}
