@@ -13,7 +13,7 @@ const MINUTE_MS = 60_000;
 const MINUTES_TO_FINISH = 8;
 const MAX_RETRIES = 3;
 
-class World {
+export class World {
   clock = new Clock();
   store = new Store();
   operators = [];

@@ -143,7 +143,8 @@ export class Referee {
     const budget = budgets.over(pod);
     // A user's budget is never locked. It keeps a drain and a wave apart only if it admits one pod, counts pods as Belay
     // does, and is asked before the pod goes out of service.
-    const isLoose = layout.userBudget > 1 || layout.minReadySeconds > 0 || layout.hooks === 'unreadying';
+    const isLoose =
+      layout.userBudget > 1 || layout.minReadySeconds > 0 || layout.setPerZone || layout.hooks === 'unreadying';
     if (!budget || (layout.userBudget > 0 && isLoose)) this.surprise();
     if (!budget || layout.userBudget || !pod.ready || this.hasHadRivals) return;
     const [name] = [...this.#away].find(([, zone]) => zone !== pod.zone) ?? [];

@@ -46,7 +46,9 @@ export class Budgets {
     const disruptedPods = Object.fromEntries(Object.entries(budget.status?.disruptedPods ?? {}).filter(isAwaited));
     // Budgets ignore minReadySeconds.
     const currentHealthy = workload.readyPods().filter((pod) => covers(budget, pod) && !disruptedPods[pod.name]).length;
-    const desiredHealthy = spec.minAvailable ?? workload.seats().length - spec.maxUnavailable;
+    // The controller finds the sets through their pods, so one that has none is not counted.
+    const counted = workload.sets.filter((set) => [...workload.pods.values()].some((pod) => pod.set === set));
+    const desiredHealthy = spec.minAvailable ?? workload.seats(counted).length - spec.maxUnavailable;
     const disruptionsAllowed = Math.max(0, currentHealthy - desiredHealthy);
     const observedGeneration = metadata.generation;
     const status = { observedGeneration, currentHealthy, desiredHealthy, disruptionsAllowed, disruptedPods };
