@@ -37,10 +37,8 @@ export async function planSetAdoption(client: KubeClient, target: Target): Promi
   const objection = sets.map((set) => objectionTo(setTarget(set), set)).find(Boolean);
   if (objection) return objection;
 
-  const covers = (rollout: StatefulRollout, set: StatefulSet): boolean =>
-    matchesSelector(rollout.spec.selector, labelsOf(set));
   const existing = rollouts.find((rollout) => sets.some((set) => covers(rollout, set)));
-  const name = existing?.metadata.name ?? (group ?? target.name).toLowerCase().replace(/[._]/g, '-');
+  const name = existing?.metadata.name ?? rolloutName(named);
   const rolloutTarget = { resource: StatefulRollouts, namespace, name };
   if (existing && !sets.every((set) => covers(existing, set))) {
     return refusal(
@@ -57,6 +55,9 @@ export async function planSetAdoption(client: KubeClient, target: Target): Promi
       `it exists, and does not select ${target.name}. Change its selector, or disown it.`,
     );
   }
+
+  const restarts = await restartsLetLoose(client, sets, all, rollouts);
+  if (restarts) return restarts;
 
   const own = existing ? undefined : distinguishingLabels(sets, all);
   const label = existing || own ? undefined : name;
@@ -76,6 +77,35 @@ export async function planSetAdoption(client: KubeClient, target: Target): Promi
     (set) => `If you keep a manifest of ${set.metadata.name}, give it the same:\n${changeTo(set, label)}`,
   );
   return { steps: [...edits.flat(), rollout], advice: [...upkeep, ...advice] };
+}
+
+function rolloutName(set: StatefulSet): string {
+  return (labelsOf(set)[GROUP_LABEL] ?? set.metadata.name).toLowerCase().replace(/[._]/g, '-');
+}
+
+function covers(rollout: StatefulRollout, set: StatefulSet): boolean {
+  return matchesSelector(rollout.spec.selector, labelsOf(set));
+}
+
+/** A rollout does nothing while one of its sets is not OnDelete. After that it restarts the outdated pods of them all. */
+async function restartsLetLoose(
+  client: KubeClient,
+  sets: StatefulSet[],
+  all: StatefulSet[],
+  rollouts: StatefulRollout[],
+): Promise<Proposal | undefined> {
+  const switching = sets.filter(({ spec }) => spec.updateStrategy?.type !== 'OnDelete');
+  for (const rollout of rollouts.filter((it) => !it.spec.paused && switching.some((set) => covers(it, set)))) {
+    const covered = all.filter((set) => covers(rollout, set));
+    const outdated = (await inParallel(covered, (set) => outdatedPods(client, set))).flat();
+    if (outdated.length === 0) continue;
+    const { name, namespace } = rollout.metadata;
+    const message =
+      `it is not paused, so under OnDelete it would restart the outdated ${listed(outdated)}. ` +
+      `Pause it first: belay -n ${namespace} pause rollout/${name}`;
+    return refusal({ resource: StatefulRollouts, namespace, name }, rollout, message);
+  }
+  return undefined;
 }
 
 /** Labels that these sets have and no other does. Only those of their selectors will outlast an upgrade of a chart. */

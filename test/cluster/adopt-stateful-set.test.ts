@@ -20,7 +20,7 @@ import {
 import { ownership, test } from '../support/changesets.ts';
 import { client, eventually } from '../support/cluster.ts';
 import { databaseIsReady } from '../support/database.ts';
-import { configMap } from '../support/manifests.ts';
+import { configMap, rollout } from '../support/manifests.ts';
 
 const db = (options) => workload('StatefulSet', { name: 'db', labels: { app: 'db' }, ...options });
 const rolloutIn = (namespace, name = 'db') => ({ resource: StatefulRollouts, namespace, name });
@@ -101,6 +101,26 @@ describe.concurrent('adopting a StatefulSet', () => {
     const onStep = () => expect(heard.join()).toContain(warning);
     await disownRollout(client, rolloutIn(namespace), { onPlan: ({ advice }) => (heard = advice), onStep });
     await podsAreUp(namespace, 3, (pod) => runs(pod.metadata.name === 'db-0' ? 'web:2' : 'web:3')(pod));
+  });
+
+  test('a rollout that is there already must be paused before it gets held-back pods', async ({
+    stage,
+    namespace,
+    expect,
+  }) => {
+    const set = db({
+      replicas: 1,
+      metadata: { labels: { app: 'db' } },
+      updateStrategy: { rollingUpdate: { partition: 1 } },
+    });
+    await running(namespace, [set, rollout()], stage.signal);
+    await setImage(namespace, set, 'web:2');
+    const adopt = () => adoptWorkload(client, targetIn(namespace, set));
+    await expect(adopt()).rejects.toThrow(/StatefulRollout\/db: .* restart the outdated db-0. Pause it first/);
+    expect((await stage.get(StatefulSets, 'db')).spec.updateStrategy.type).toBe('RollingUpdate');
+    await stage.setSpec({ paused: true });
+    await adopt();
+    expect((await stage.get(StatefulSets, 'db')).spec.updateStrategy.type).toBe('OnDelete');
   });
 
   test('the rollout selects no other set, and adoption and release can each be reverted', async ({
