@@ -3,22 +3,17 @@ import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { tolerating } from '../kube/errors.ts';
 import { isControlledBy } from '../kube/objects.ts';
-import {
-  ConfigMaps,
-  namespaced,
-  PodDisruptionBudgets,
-  type Resource,
-  Secrets,
-  StatefulSets,
-} from '../kube/resources.ts';
+import { ConfigMaps, PodDisruptionBudgets, type Resource, Secrets, StatefulSets } from '../kube/resources.ts';
 import { formatSelector, matchesSelector } from '../kube/selector.ts';
 import { toTime } from '../kube/time.ts';
-import type { KubeObject, Manifest, PodDisruptionBudget, StatefulSet } from '../kube/types.ts';
+import type { KubeObject, Manifest, Pod, PodDisruptionBudget, StatefulSet } from '../kube/types.ts';
 import { digestValues } from '../rollout/config/hashes.ts';
 import { KEY_FIELD } from '../rollout/config/view.ts';
 import { childName } from '../rollout/names.ts';
 import { liveReader, type Reader } from '../rollout/reader.ts';
-import { isSameApartFromLabels } from '../workload/relabel.ts';
+import { REVISION_LABEL } from '../workload/pod.ts';
+import { isSameApartFromLabels, labelsOf, withLabels } from '../workload/relabel.ts';
+import { ControllerRevisions, revisionsAlike } from '../workload/revisions.ts';
 
 /** One object as a plan would leave it. */
 export interface Change {
@@ -30,12 +25,6 @@ export interface Change {
   after?: Manifest;
   strategy?: string;
 }
-
-const ControllerRevisions = namespaced<KubeObject & { data?: { spec?: { template?: object } } }>(
-  'apps/v1',
-  'ControllerRevision',
-  'controllerrevisions',
-);
 
 export function changesTo(resource: Resource, changes: Change[]): Change[] {
   return changes.filter(
@@ -79,8 +68,14 @@ export async function overlayReader(client: KubeClient, namespace: string, chang
     rollout: async ({ name }) => rollouts.find(({ metadata }) => metadata.name === name),
     setsOf: async ({ spec }) => sets.filter(({ metadata }) => matchesSelector(spec.selector, metadata.labels)),
     // The pods still have the labels of the sets as they are.
-    pods: (_namespace, selected, vanished) =>
-      live.pods(namespace, [], [...selected.map(({ metadata }) => metadata.name), ...vanished]),
+    async pods(_namespace, selected, vanished) {
+      let pods = await live.pods(namespace, [], [...selected.map(({ metadata }) => metadata.name), ...vanished]);
+      for (const change of changesTo(StatefulSets, changes).filter(({ strategy }) => strategy === 'reselect')) {
+        const set = selected.find(({ metadata }) => metadata.name === change.name);
+        if (set) pods = await withRevisionsCarried(client, pods, change.live as StatefulSet, set);
+      }
+      return pods;
+    },
     userBudgets: async () => overlay(PodDisruptionBudgets, await live.userBudgets(namespace), settleBudget),
     async config(_namespace, source) {
       const change = changesTo(source.kind === 'Secret' ? Secrets : ConfigMaps, changes).find(
@@ -122,6 +117,20 @@ async function settleSet(client: KubeClient, set: StatefulSet, change: Change): 
     metadata: { ...set.metadata, creationTimestamp },
     status: { observedGeneration: set.metadata.generation, updateRevision },
   };
+}
+
+/** The pods as a change of selector would leave their revisions. */
+async function withRevisionsCarried(
+  client: KubeClient,
+  pods: Pod[],
+  live: StatefulSet,
+  set: StatefulSet,
+): Promise<Pod[]> {
+  const own = pods.filter((pod) => isControlledBy(pod, live));
+  const latest = { revision: live.status?.updateRevision, template: live.spec.template };
+  const alike = await revisionsAlike(client, own, set.spec.template, latest);
+  const carried = { [REVISION_LABEL]: set.status?.updateRevision ?? null };
+  return pods.map((pod) => (alike.has(labelsOf(pod)[REVISION_LABEL] ?? '') ? withLabels(pod, carried) : pod));
 }
 
 /** The controller reuses a revision whose template is equal, so a revert finds pods that are up to date already. */

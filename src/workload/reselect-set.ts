@@ -4,16 +4,16 @@ import { tolerating } from '../kube/errors.ts';
 import { dig } from '../kube/field-set.ts';
 import { INTERIM_MANAGER, managersOf, restoreManagers } from '../kube/managed-fields.ts';
 import { controllerOf } from '../kube/objects.ts';
-import { namespaced, Pods, StatefulSets } from '../kube/resources.ts';
+import { Pods, StatefulSets } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
 import type { Manifest, Pod, PodTemplate, StatefulSet } from '../kube/types.ts';
 import { awaitObserved, reread } from './observed.ts';
 import { podsOf, repeatUntil } from './owners.ts';
 import { isTerminating, REVISION_LABEL } from './pod.ts';
-import { isSameApartFromLabels, labelsOf, relabel } from './relabel.ts';
+import { labelChanges, labelsOf, relabel } from './relabel.ts';
 import { finishReplacement, type Replaced, type Replacement } from './replace-owner.ts';
+import { ControllerRevisions, revisionsAlike } from './revisions.ts';
 
-const ControllerRevisions = namespaced('apps/v1', 'ControllerRevision', 'controllerrevisions');
 const ABOVE_ALL_ORDINALS = 1_000_000_007;
 
 export interface SetReselection {
@@ -43,7 +43,7 @@ export async function finishSetReselection(client: KubeClient, record: SetResele
   if (dig(replaced.object, 'spec', 'updateStrategy', 'rollingUpdate', 'partition') !== ABOVE_ALL_ORDINALS)
     return replaced;
   const set = await awaitObserved(client, StatefulSets, replaced.object as StatefulSet);
-  if (isSameApartFromLabels(record.template, set.spec.template)) await carryRevisionOver(client, set, record.revision);
+  await carryRevisionsOver(client, set, record);
   await passOnRevisions(client, set, replacement);
   const patch = [
     { op: 'test', path: '/metadata/uid', value: set.metadata.uid },
@@ -57,15 +57,18 @@ export async function finishSetReselection(client: KubeClient, record: SetResele
   return { ...replaced, object };
 }
 
-/** Pods that were up to date stay so, and those that were not still get their restart. */
-async function carryRevisionOver(client: KubeClient, set: StatefulSet, old: string | undefined): Promise<void> {
+/** Pods that already run the new template, labels aside, count as updated. The others still get their restart. */
+async function carryRevisionsOver(client: KubeClient, set: StatefulSet, record: SetReselection): Promise<void> {
   const revision = set.status?.updateRevision;
-  if (!old || !revision) return;
+  if (!revision) return;
   const podsAt = async (wanted: string): Promise<Pod[]> =>
     (await podsOf(client, StatefulSets, set)).filter(
       (pod) => labelsOf(pod)[REVISION_LABEL] === wanted && !isTerminating(pod),
     );
-  await relabel(client, Pods, await podsAt(old), { [REVISION_LABEL]: revision });
+  const alike = await revisionsAlike(client, await podsOf(client, StatefulSets, set), set.spec.template, record);
+  for (const [old, template] of alike) {
+    await relabel(client, Pods, await podsAt(old), { ...labelChanges(template, set.spec), [REVISION_LABEL]: revision });
+  }
   // A controller whose cache still showed the old label would restart the pod.
   await repeatUntil(client, async () => {
     const { status } = await reread(client, StatefulSets, set);

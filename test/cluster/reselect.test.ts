@@ -14,6 +14,7 @@ import {
   running,
   runs,
   serviceFor,
+  setImage,
   topOwners,
   UNDISTURBED,
   workload,
@@ -93,6 +94,23 @@ describe.concurrent('changing a selector', () => {
     await apply(namespace, db({ image: 'web:2' }));
     await stage.finished();
     expect([await seen.restarts(), seen.mostPodsDown]).toEqual([seen.each(1), 1]);
+  });
+
+  test('pods that run the new template already are predicted to stay', async ({ stage, namespace, expect }) => {
+    const set = (options) =>
+      workload('StatefulSet', {
+        replicas: 1,
+        metadata: { labels: { app: 'web' } },
+        updateStrategy: { type: 'OnDelete' },
+        ...options,
+      });
+    await running(namespace, [set(), rollout({}, 'web')], stage.signal);
+    await setImage(namespace, set(), 'web:2');
+    const restarts = async (image) => {
+      const steps = await planApply(client, sourced(set({ labels, image })), { namespace, forceConflicts: true });
+      return (await previewRestarts(client, steps)).rollouts.flatMap(({ waves }) => waves).length;
+    };
+    expect([await restarts('web:1'), await restarts('web:3')]).toEqual([0, 1]);
   });
 
   test('pods that a partition holds back stay outdated, and the others stay updated', async ({
