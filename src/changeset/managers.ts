@@ -68,12 +68,14 @@ export function managersAfter(live: KubeObject, manifest: Manifest, after: Manif
   ];
 }
 
-/** The fields that this change would take from managers other than kubectl, Helm and Belay. */
+/** The fields that this change would take from managers other than kubectl apply, Helm and Belay. */
 export function conflictsOf(live: KubeObject, after: Manifest): Problem[] {
-  const rivals = managersOf(live).filter(({ manager }) => !NO_RIVALS.includes(manager));
+  // `kubectl scale` has the same name as `kubectl apply --server-side`, but no manifest stands behind it.
+  const rivals = managersOf(live).filter(({ manager, subresource }) => subresource || !NO_RIVALS.includes(manager));
   return rivals.flatMap((entry) => {
     const remaining = managersOf(after).find((candidate) => managerKey(candidate) === managerKey(entry));
     const kept = new Set(pathsOf(remaining?.fieldsV1).map((path) => JSON.stringify(path)));
+    const who = `"${entry.manager}"${entry.subresource ? `, through ${entry.subresource},` : ''}`;
     // A path of another API version may lead nowhere in this one. The server's word is then all there is.
     const differs = (path: FieldPath): boolean =>
       !isDeepStrictEqual(valueAt(live, path), valueAt(after, path)) ||
@@ -82,7 +84,7 @@ export function conflictsOf(live: KubeObject, after: Manifest): Problem[] {
       .filter((path) => !kept.has(JSON.stringify(path)) && differs(path))
       .map((path) => ({
         field: formatPath(path),
-        message: `"${entry.manager}" manages this field. Leave it to them, or take it over with --force-conflicts.`,
+        message: `${who} manages this field. Leave it to them, or take it over with --force-conflicts.`,
       }));
   });
 }
