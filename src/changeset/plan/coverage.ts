@@ -2,24 +2,45 @@ import { isDeepStrictEqual } from 'node:util';
 import type { StatefulRollout } from '../../api/rollout.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { tolerating } from '../../kube/errors.ts';
-import { matchesSelector } from '../../kube/selector.ts';
+import { formatSelector, matchesSelector } from '../../kube/selector.ts';
 import type { StatefulSet } from '../../kube/types.ts';
 import { isSameApartFromLabels } from '../../workload/relabel.ts';
 import { isRollout, listRollouts } from '../rollouts.ts';
 import { isWriting, type Step } from '../step.ts';
 import { isStatefulSet } from './claim-safety.ts';
 
-/** Says of each StatefulSet whose pods would be left as they are, because nothing is there to restart them. */
+/** Says of each StatefulSet that would leave its rollout, or whose pods nothing is there to restart. */
 export function withCoverageNotes(client: KubeClient, steps: Step[]): Promise<Step[]> {
   return Promise.all(
     steps.map(async (step) => {
       if (!isStatefulSet(step.resource) || !isWriting(step) || !step.live || !step.after) return step;
-      const [live, next] = [step.live as StatefulSet, step.after as unknown as StatefulSet];
-      const note = leftBehind(live, next, step.strategy === 'reselect');
-      if (!note || (isOnDelete(next) && (await isCovered(client, next, steps)))) return step;
-      return { ...step, notes: [...step.notes, note] };
+      return { ...step, notes: [...step.notes, ...(await coverageNotes(client, step, steps))] };
     }),
   );
+}
+
+async function coverageNotes(client: KubeClient, step: Step, steps: Step[]): Promise<string[]> {
+  const [live, next] = [step.live as StatefulSet, step.after as unknown as StatefulSet];
+  const note = leftBehind(live, next, step.strategy === 'reselect');
+  const uncovered = note ? [note] : [];
+  if (isDeepStrictEqual(live.metadata.labels, next.metadata.labels) && !(note && isOnDelete(next))) return uncovered;
+  const existing = await tolerating([403], listRollouts(client, step.namespace));
+  if (!existing) {
+    const unknown = 'Not checked: you may not list statefulrollouts, so it may be that none covers this set.';
+    return isOnDelete(next) ? [unknown] : uncovered;
+  }
+  const covers = ({ spec }: StatefulRollout, set: StatefulSet): boolean =>
+    matchesSelector(spec?.selector, set.metadata.labels);
+  const formerly = existing.filter((rollout) => covers(rollout, live)).map(({ metadata }) => metadata.name);
+  const rollouts = afterPlan(existing, step.namespace, steps);
+  const warnings = rollouts
+    .filter((rollout) => formerly.includes(rollout.metadata.name) && !covers(rollout, next))
+    .map(
+      ({ metadata, spec }) =>
+        `Warning: StatefulRollout/${metadata.name} selects ${formatSelector(spec?.selector ?? {})} and would stop ` +
+        'matching this set, so it would neither update nor protect its pods. Change its selector in the same apply.',
+    );
+  return isOnDelete(next) && rollouts.some((rollout) => covers(rollout, next)) ? warnings : [...warnings, ...uncovered];
 }
 
 function leftBehind(live: StatefulSet, next: StatefulSet, isRelabelled: boolean): string | undefined {
@@ -44,14 +65,10 @@ function isOnDelete(set: StatefulSet): boolean {
   return set.spec.updateStrategy?.type === 'OnDelete';
 }
 
-async function isCovered(client: KubeClient, { metadata }: StatefulSet, steps: Step[]): Promise<boolean> {
-  const planned = steps.filter((step) => isRollout(step.resource) && step.namespace === metadata.namespace);
-  const existing = await tolerating([403], listRollouts(client, metadata.namespace));
-  // Whoever may not look is not told that there is none.
-  if (!existing) return true;
-  const rollouts = [
+function afterPlan(existing: StatefulRollout[], namespace: string | undefined, steps: Step[]): StatefulRollout[] {
+  const planned = steps.filter((step) => isRollout(step.resource) && step.namespace === namespace);
+  return [
     ...existing.filter((rollout) => !planned.some(({ name }) => name === rollout.metadata.name)),
     ...planned.flatMap(({ after }) => (after ? [after as unknown as StatefulRollout] : [])),
   ];
-  return rollouts.some(({ spec }) => matchesSelector(spec?.selector, metadata.labels));
 }

@@ -6,16 +6,16 @@ import { tolerating } from '../../kube/errors.ts';
 import { dig } from '../../kube/field-set.ts';
 import { managersOf } from '../../kube/managed-fields.ts';
 import { inParallel } from '../../kube/parallel.ts';
-import { namespaced, PodDisruptionBudgets, type Resource, Services, StatefulSets } from '../../kube/resources.ts';
+import { PodDisruptionBudgets, type Resource, Services, StatefulSets } from '../../kube/resources.ts';
 import { formatSelector, matchesSelector } from '../../kube/selector.ts';
 import type { KubeObject, LabelSelector, Manifest } from '../../kube/types.ts';
 import { stageOf } from '../order.ts';
 import { identityOf, type Step } from '../step.ts';
 import { bridgeSelector, serviceSelector } from '../strategies/bridge.ts';
 import { isKind } from './claim-safety.ts';
+import { NetworkPolicies, peerLosses } from './peers.ts';
 import type { Relabelling } from './reselect.ts';
 
-const NetworkPolicies = namespaced('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies');
 const AFTER_WORKLOADS = stageOf(StatefulSets) + 0.5;
 
 const SELECTING: { resource: Resource; loss: string }[] = [
@@ -83,7 +83,7 @@ async function losses(client: KubeClient, step: Step, steps: Step[]): Promise<st
       ];
     });
   });
-  return notes.flat();
+  return [...notes.flat(), ...(await peerLosses(client, namespace, relabellingsOf(step), planned))];
 }
 
 function relabellingsOf({ detail }: Step): Relabelling[] {
