@@ -20,7 +20,7 @@ import {
 } from '../support/adoption.ts';
 import { letLocksLapse, ownership, sourced } from '../support/changesets.ts';
 import { client, createNamespace } from '../support/cluster.ts';
-import { afterEachWrite, killAfter } from '../support/interruption.ts';
+import { afterEachWrite, BOOKKEEPING, killAfter } from '../support/interruption.ts';
 
 const EXHAUSTIVE = { timeout: 400_000 };
 const ONE_REPLACED = { created: 1, lost: 1, orphaned: 0 };
@@ -40,14 +40,16 @@ function forEachWrite(manifests, scenario) {
       };
       let count;
       const kill = async (work) => {
-        const { writes } = await (count === undefined ? doomed(work) : killAfter(count, client, work));
+        const { writes } = await (count === undefined
+          ? doomed(work)
+          : killAfter(count, client, work, { ignoring: BOOKKEEPING }));
         count ??= writes.length;
         await letLocksLapse(namespace);
       };
       const losePod = () => client.delete(Pods, pods.first[0].metadata, { uid: pods.first[0].metadata.uid });
       await scenario({ namespace, pods, kill, losePod, stateNow, original: await stateNow() });
     });
-  return afterEachWrite(client, run, { concurrency: 3 });
+  return afterEachWrite(client, run, { concurrency: 3, ignoring: BOOKKEEPING });
 }
 
 async function phasesIn(namespace) {
@@ -103,18 +105,24 @@ describe.concurrent('killed after each write in turn', () => {
     });
   });
 
-  test.for(['StatefulSet', 'Deployment'])(
-    "a %s's new selector and its revert are finished by a second run, and its Service never misses a running pod",
-    EXHAUSTIVE,
-    async (kind, { expect }) => {
-      const manifests = (app) => [workload(kind, { labels: { app } }), serviceFor({ app })];
+  // A bridge is the same whatever kind owns the pods, so only one of them has a Service that needs it.
+  describe.for([
+    ['StatefulSet', (app) => ({ app })],
+    ['Deployment', () => ({ tier: 'front' })],
+  ])("a %s's new selector, with a Service that never misses a running pod,", ([kind, selector]) => {
+    const manifests = (app) => [
+      workload(kind, { labels: { app }, extra: { tier: 'front' } }),
+      serviceFor(selector(app)),
+    ];
+    const apply = (via, namespace) => applyManifests(via, sourced(manifests('shop')), { namespace });
+    const owners = [`${kind}/web`, `${kind}/web`];
+
+    test('is finished by a second run, as is its revert', EXHAUSTIVE, async ({ expect }) => {
       await forEachWrite(manifests('web'), async ({ namespace, pods, kill, losePod, stateNow, original }) => {
-        const apply = (via) => applyManifests(via, sourced(manifests('shop')), { namespace });
-        const owners = [`${kind}/web`, `${kind}/web`];
-        await kill(apply);
+        await kill((dying) => apply(dying, namespace));
         expect(await served(namespace)).toHaveLength(2);
         await losePod();
-        await apply(client);
+        await apply(client, namespace);
         await podsAreUp(namespace, 2);
         expect(await topOwners(namespace, 'app=shop,!bridge.belay.dev/web')).toEqual(owners);
         expect([await pods.tally(), await phasesIn(namespace)]).toEqual([ONE_REPLACED, ['Applied']]);
@@ -125,8 +133,18 @@ describe.concurrent('killed after each write in turn', () => {
         expect(await topOwners(namespace, 'app=web,!bridge.belay.dev/web')).toEqual(owners);
         expect([await pods.tally(), await stateNow()]).toEqual([ONE_REPLACED, original]);
       });
-    },
-  );
+    });
+
+    test('is taken back by revert from where it stopped', EXHAUSTIVE, async ({ expect }) => {
+      await forEachWrite(manifests('web'), async ({ namespace, pods, kill, stateNow, original }) => {
+        await kill((dying) => apply(dying, namespace));
+        await revertRun(client, namespace, 'apply');
+        expect(await served(namespace)).toHaveLength(2);
+        expect(await topOwners(namespace, 'app=web,!bridge.belay.dev/web')).toEqual(owners);
+        expect([await pods.tally(), await stateNow()]).toEqual([UNDISTURBED, original]);
+      });
+    });
+  });
 
   test("a StatefulSet's adoption and release are finished by a second run", EXHAUSTIVE, async ({ expect }) => {
     const set = workload('StatefulSet', { replicas: 1 });

@@ -4,7 +4,7 @@ import { applyManifests, deleteObjects } from '../../src/changeset/apply.ts';
 import { revertChangeset } from '../../src/changeset/revert.ts';
 import { ConfigMaps, namespaced, Secrets, StatefulSets } from '../../src/kube/resources.ts';
 import { asYaml, job, letLocksLapse, ownership, sourced, test } from '../support/changesets.ts';
-import { client, createNamespace, deleteNamespace, eventually } from '../support/cluster.ts';
+import { client, createNamespace, eventually } from '../support/cluster.ts';
 import { claimSizes, claimTemplate, database, databaseIsReady, podsOf, survivors } from '../support/database.ts';
 import { afterEachWrite, killAfter } from '../support/interruption.ts';
 import { configMap, secret } from '../support/manifests.ts';
@@ -44,7 +44,6 @@ function forEachWrite(manifests, scenario) {
       await letLocksLapse(namespace);
     };
     await scenario({ namespace, kill, original, before });
-    await deleteNamespace(namespace);
   });
 }
 

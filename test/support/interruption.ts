@@ -6,20 +6,24 @@ class DoomedTransport extends Transport {
   writes = [];
   death = new AbortController();
   #queue = Promise.resolve();
-  #allowed;
+  #isFatal;
+  #ignoring;
 
-  constructor(connection, allowed) {
+  constructor(connection, isFatal, ignoring) {
     super(connection);
-    this.#allowed = allowed;
+    this.#isFatal = isFatal;
+    this.#ignoring = ignoring;
   }
 
   send(request) {
-    if (!isWrite(request)) return this.#sendIfAlive(request);
+    if (!isWrite(request) || this.#ignoring?.test(`${request.method} ${request.path}`))
+      return this.#sendIfAlive(request);
     // One at a time, so that exactly the allowed number arrive.
     const sent = this.#queue.then(async () => {
       const response = await this.#sendIfAlive(request);
-      if (response.statusCode < 300) this.writes.push(`${request.method} ${request.path}`);
-      if (this.writes.length < this.#allowed) return response;
+      if (response.statusCode >= 300) return response;
+      this.writes.push(`${request.method} ${request.path}`);
+      if (!this.#isFatal(this.writes)) return response;
       // The write has happened, and the client never learns of it.
       response.resume();
       this.death.abort(new Error(`Killed after ${this.writes.at(-1)}`));
@@ -41,9 +45,19 @@ function isWrite({ method, query, body = '' }) {
   return method !== 'GET' && !query?.dryRun && !body.includes('"dryRun":["All"]') && !isRenewal;
 }
 
-/** Runs `work` with a client that dies after its `count`th write. Gives the writes that arrived, and if it died. */
-export async function killAfter(count, { transport: { connection } }, work) {
-  const transport = new DoomedTransport(connection, count);
+/**
+ * A changeset's creation, its lock and the Secrets of its journal. A death after one of these leaves every other object,
+ * and the recorded steps, as the write before did, whatever the strategy. So they need not be tried for each.
+ */
+export const BOOKKEEPING = /\/(leases|secrets)(\/|$)|^POST .*\/changesets$/;
+
+/**
+ * Runs `work` with a client that dies after a write: the one with that number, or the first that matches a pattern.
+ * Gives the writes that arrived, and if it died. Those that match `ignoring` do not count.
+ */
+export async function killAfter(write, { transport: { connection } }, work, { ignoring } = {}) {
+  const isFatal = (writes) => (write instanceof RegExp ? write.test(writes.at(-1)) : writes.length >= write);
+  const transport = new DoomedTransport(connection, isFatal, ignoring);
   try {
     await work(new KubeClient(transport, transport.death.signal));
   } catch (error) {
@@ -55,7 +69,7 @@ export async function killAfter(count, { transport: { connection } }, work) {
 }
 
 /**
- * Runs `scenario` for a death after the first write, the second, and so on until the work outlives its allowance. It
+ * Runs `scenario` with no death, and for a death after the first write, the second, and so on to the last. It
  * gives the writes of that whole run. The scenario makes its own objects, calls `doomed(work)` once, then checks.
  *
  *     await afterEachWrite(client, async (doomed) => {
@@ -65,17 +79,17 @@ export async function killAfter(count, { transport: { connection } }, work) {
  *       ...
  *     });
  */
-export async function afterEachWrite(client, scenario, { concurrency = 4 } = {}) {
-  let next = 1;
+export async function afterEachWrite(client, scenario, { concurrency = 4, ignoring } = {}) {
+  let next = 0;
   let whole;
   let failure;
   const worker = async () => {
-    while (!whole && !failure) {
-      const count = next++;
+    while (next <= (whole?.length ?? Infinity) && !failure) {
+      const count = next++ || Infinity;
       let outcome;
       try {
-        await scenario(async (work) => (outcome = await killAfter(count, client, work)));
-        if (!outcome.killed) whole = outcome.writes;
+        await scenario(async (work) => (outcome = await killAfter(count, client, work, { ignoring })));
+        if (!outcome.killed) whole ??= outcome.writes;
       } catch (cause) {
         failure ??= new Error(`With a death after write ${count} (${outcome?.writes.at(-1)}): ${String(cause)}`, {
           cause,
