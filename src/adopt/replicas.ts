@@ -1,6 +1,7 @@
 // Plans a Deployment's takeover of the pods of a ReplicaSet or ReplicationController.
 import { FIELD_MANAGER } from '../api/group.ts';
 import { orRefusal, Planner, stepFor, untouched } from '../changeset/plan/planner.ts';
+import { rivalsUnknown } from '../changeset/plan/rivals.ts';
 import { send } from '../changeset/send.ts';
 import { labelOf, type Target } from '../changeset/step.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -59,7 +60,9 @@ export async function planTakeover(client: KubeClient, target: Target): Promise<
   }
   if (namesake) return refusal(target, source, `its pods would go to ${labelOf(heir)}, but that name is taken.`);
 
-  const [neighbours, pods] = await Promise.all([neighboursOf(client, source), podsOf(client, resource, source)]);
+  const found = await orRefusal(Promise.all([neighboursOf(client, source), podsOf(client, resource, source)]));
+  if (found instanceof ApiError) return refusal(target, source, rivalsUnknown(found));
+  const [neighbours, pods] = found;
   const takeover = takeoverOf(resource, source, neighbours);
   const replicaSet = replicaSetFor(takeover, source);
   const labelled = [source.spec.template, ...pods].map((it) => changedLabels(labelsOf(it), takeover.labels));

@@ -7,12 +7,12 @@ import { describeProblems } from '../kube/manifests.ts';
 import { inParallel } from '../kube/parallel.ts';
 import { scoped } from '../kube/time.ts';
 import type { Journal, Outcome } from './journal.ts';
+import { pendingSteps } from './pending.ts';
 import { checkAccepted } from './plan/refusals.ts';
-import { targetOf } from './records.ts';
 import { problemsIn } from './server-problems.ts';
 import { isWriting, labelOf, type Step, type Target, type WritingStep } from './step.ts';
 import { strategyNamed } from './strategies/index.ts';
-import { DriftError, type Interrupted } from './strategies/strategy.ts';
+import { DriftError, type Pending } from './strategies/strategy.ts';
 
 const MAX_PLANS = 4;
 
@@ -35,9 +35,8 @@ export interface Execution extends Progress {
 
 /** Finds out what became of pending steps. Nothing is saved yet, so a run that is then refused leaves them pending. */
 export async function recoverPending(execution: Execution): Promise<void> {
-  const pending = execution.journal.records.filter(({ state }) => state === 'Pending');
-  await inParallel(pending, async (record) => {
-    const outcome = await recover(execution, record, execution.undo && !record.undo ? 'abandon' : 'finish');
+  await inParallel(pendingSteps(execution.client, execution.journal), async ({ record, step }) => {
+    const outcome = await recover(execution, record, step);
     if (outcome?.object || (outcome && record.strategy === 'delete')) execution.onRecovered?.(record);
   });
 }
@@ -99,14 +98,11 @@ async function takeStep(execution: Execution, step: WritingStep, id: number): Pr
   }
 }
 
-async function recover(
-  execution: Execution,
-  record: StepRecord,
-  intent: Interrupted['intent'],
-): Promise<Outcome | undefined> {
+async function recover(execution: Execution, record: StepRecord, pending: Pending): Promise<Outcome | undefined> {
   const { journal } = execution;
   const remember = (memo: unknown): Promise<void> => journal.remember(record.id, memo);
-  const step = { ...targetOf(record), ...journal.entry(record.id), intent, undo: record.undo === true, remember };
+  const intent = execution.undo && !pending.undo ? 'abandon' : 'finish';
+  const step = { ...pending, intent, remember } as const;
   try {
     const outcome = await inTime(execution, step, (client) => strategyNamed(record.strategy).recover(step, client));
     journal.settle(record.id, outcome);

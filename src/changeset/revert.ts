@@ -4,14 +4,16 @@ import { ExplainedError } from '../kube/errors.ts';
 import type { ObjectRef } from '../kube/types.ts';
 import { checkNoneHalfReplaced } from './admission.ts';
 import { execute, type Progress, recoverPending } from './execute.ts';
+import { foreseePending } from './foresee.ts';
 import { dropBatches } from './journal-store.ts';
 import { Journal } from './journal.ts';
 import { withJournal } from './lock.ts';
+import { inOrder } from './order.ts';
 import type { Permissions } from './plan/planner.ts';
 import { checkAccepted } from './plan/refusals.ts';
 import { planRevert } from './plan/revert.ts';
-import { getChangeset, lineageIn, phaseOf } from './records.ts';
-import type { Step } from './step.ts';
+import { getChangeset, lineageIn, phaseOf, targetOf } from './records.ts';
+import { identityOf, REINSTATES, type Step } from './step.ts';
 
 interface Reverting extends Progress, Permissions {
   /** Changes the plan before it is checked. It must write nothing. */
@@ -28,16 +30,20 @@ export async function revertChangeset(
   checkRevertible(found);
   return withJournal(client, found, options.onLockWait, async (locked, journal) => {
     checkRevertible(journal.changeset);
-    let steps: Step[] = [];
+    const steps: Step[] = [];
     if (phaseOf(journal.changeset) !== 'Reverted') {
       const execution = { ...options, client: locked, journal, undo: true };
-      const plan = (): Promise<Step[]> => planFrom(locked, journal, options);
+      const plan = async (): Promise<Step[]> => nextRound(await planFrom(locked, journal, options));
       await journal.load();
       await recoverPending(execution);
       const first = await plan();
-      checkAccepted(first);
       try {
-        steps = await execute(execution, first, plan);
+        let round = await execute(execution, first, plan);
+        steps.push(...round);
+        while (round.some(isReinstating)) {
+          round = await execute(execution, await plan(), plan);
+          steps.push(...round);
+        }
       } catch (error) {
         if (!locked.signal?.aborted) await journal.save('Reverting').catch(() => undefined);
         throw error;
@@ -49,15 +55,20 @@ export async function revertChangeset(
   });
 }
 
-/** The steps that a revert would take. It writes nothing, and so counts pending steps as taken. */
+/** The steps that a revert would take. It writes nothing. */
 export async function previewRevert(client: KubeClient, ref: ObjectRef, permissions: Permissions): Promise<Step[]> {
   const changeset = await getChangeset(client, ref);
   checkRevertible(changeset);
   if (phaseOf(changeset) === 'Reverted') return [];
   const journal = new Journal(client, changeset);
   await journal.load();
-  for (const { id, state, undo } of journal.records) if (state === 'Pending' && undo) journal.settle(id, undefined);
-  return planFrom(client, journal, permissions);
+  const midway = await foreseePending(client, journal);
+  // No dry run can be made of these objects as they will be once their step has ended.
+  const unplannable = new Set(midway.map(identityOf));
+  for (const record of journal.records) {
+    if (unplannable.has(identityOf(targetOf(record)))) journal.settle(record.id, undefined);
+  }
+  return inOrder([...midway, ...(await planFrom(client, journal, permissions))]);
 }
 
 /** Closes a changeset for good, and deletes the earlier states that it kept. */
@@ -76,6 +87,16 @@ export async function commitChangeset(client: KubeClient, ref: ObjectRef, progre
     await dropBatches(locked, journal.changeset);
     return journal.changeset;
   });
+}
+
+/** Workloads are reinstated before all else, because what becomes of their Services depends on their next step. */
+function nextRound(steps: Step[]): Step[] {
+  checkAccepted(steps);
+  return steps.some(isReinstating) ? steps.filter(isReinstating) : steps;
+}
+
+function isReinstating({ detail }: Step): boolean {
+  return detail === REINSTATES;
 }
 
 function checkRevertible(changeset: Changeset): void {

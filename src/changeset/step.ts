@@ -3,6 +3,7 @@ import { groupOf } from '../kube/discovery.ts';
 import type { Origin, Problem } from '../kube/manifests.ts';
 import type { Resource } from '../kube/resources.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/types.ts';
+import type { Orphans } from '../workload/owners.ts';
 
 /** The strategies that write. Each has its code in `strategies/`. */
 export type WritingStrategy =
@@ -18,8 +19,11 @@ export type WritingStrategy =
   | 'take-over'
   | 'hand-back';
 
-/** The detail, and then the memo, of a `create` that takes over running pods. They are not its revert's to delete. */
+/** The detail, and then the memo, of a `create` that may take over running pods. They are not its revert's to delete. */
 export const ADOPTS = 'adopts';
+
+/** The same, of a revert's `create` that gives pods back the owner that they last had. The revert goes on from there. */
+export const REINSTATES = 'reinstates';
 
 export type Cascade = NonNullable<DeleteOptions['propagationPolicy']>;
 
@@ -50,6 +54,8 @@ export interface Step extends Target {
   write?: Write;
   /** What its strategy needs to know about other objects. */
   detail?: unknown;
+  /** What it leaves without an owner for a time, where it relabels that too. */
+  orphans?: Orphans;
   /** What the user should know about it. */
   notes: string[];
   /** Why it is refused. */

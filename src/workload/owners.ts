@@ -1,6 +1,5 @@
 // Who controls which pods, and who would take them if they had no owner.
 import type { KubeClient } from '../kube/client.ts';
-import { tolerating } from '../kube/errors.ts';
 import { controllerOf, isControlledBy } from '../kube/objects.ts';
 import { namespaced, Pods, type Resource } from '../kube/resources.ts';
 import { formatSelector, matchesSelector } from '../kube/selector.ts';
@@ -21,6 +20,9 @@ export const ReplicaSets = AnyReplicaSets as Resource<Owner>;
 export const Deployments = namespaced<Owner>('apps/v1', 'Deployment', 'deployments');
 export const ReplicationControllers = namespaced<Owner>('v1', 'ReplicationController', 'replicationcontrollers');
 const DaemonSets = namespaced<Owner>('apps/v1', 'DaemonSet', 'daemonsets');
+
+/** A StatefulSet is not among them, because it also goes by its pods' names. */
+export const ADOPTERS = [Deployments, ReplicaSets, ReplicationControllers, DaemonSets];
 
 export interface Neighbour {
   resource: Resource;
@@ -48,8 +50,8 @@ export function isActive(pod: Pod): boolean {
 export async function neighboursOf(client: KubeClient, self: KubeObject): Promise<Neighbour[]> {
   const { namespace, uid } = self.metadata;
   const lists = await Promise.all(
-    [Deployments, ReplicaSets, ReplicationControllers, DaemonSets].map(async (resource) => {
-      const owners = (await tolerating([403], client.list(resource, { namespace }))) ?? [];
+    ADOPTERS.map(async (resource) => {
+      const owners = await client.list(resource, { namespace });
       return owners.map((owner) => ({ resource, owner }));
     }),
   );

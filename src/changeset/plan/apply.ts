@@ -17,6 +17,7 @@ import { withCoverageNotes } from './coverage.ts';
 import { planCreate } from './create.ts';
 import { orRefusal, type Permissions, Planner, refused, skipIfUnmanaged, stepFor, uncheckedNote } from './planner.ts';
 import { type Placement, type Resolved, resolveManifests } from './resolve.ts';
+import { withRivalsRefused } from './rivals.ts';
 import { withPodsStillSelected } from './selecting.ts';
 
 /** What a manifest means for an object that exists. */
@@ -38,7 +39,8 @@ export async function planApply(
       origin: object.origin,
     })),
   );
-  return withCoverageNotes(client, inOrder(await withPodsStillSelected(client, steps.flat())));
+  const checked = await withRivalsRefused(client, steps.flat());
+  return withCoverageNotes(client, inOrder(await withPodsStillSelected(client, checked)));
 }
 
 async function planObject(planner: Planner, object: Resolved, changeOf: ChangeOf): Promise<Step[]> {

@@ -1,16 +1,16 @@
 // The ways in which a change would delete volume claims without naming them.
-import { tolerating } from '../../kube/errors.ts';
 import { dig } from '../../kube/field-set.ts';
 import type { Problem } from '../../kube/manifests.ts';
 import { inParallel } from '../../kube/parallel.ts';
-import { CustomResourceDefinitions, Namespaces, Pods, type Resource, StatefulSets } from '../../kube/resources.ts';
+import { CustomResourceDefinitions, Pods, type Resource, StatefulSets } from '../../kube/resources.ts';
 import { formatSelector } from '../../kube/selector.ts';
-import type { KubeObject, Manifest, OwnerReference, StatefulSet } from '../../kube/types.ts';
+import type { KubeObject, Manifest, StatefulSet } from '../../kube/types.ts';
 import { listed } from '../../rollout/phrases.ts';
-import { type Claim, claimsOfSet } from '../../workload/claims.ts';
+import { type Claim, Claims, claimsOfSet } from '../../workload/claims.ts';
 import { parsePodName } from '../../workload/pod.ts';
 import { isAdoptable, selectorOf } from '../../workload/replace-owner-dependents.ts';
 import { qualifiedKind, type Target } from '../step.ts';
+import { type Ancestor, ancestorsOf } from './ancestors.ts';
 import type { Planner } from './planner.ts';
 
 export function isKind(resource: Resource, kind: Resource): boolean {
@@ -38,7 +38,12 @@ export function claimsLostToScaling(resource: Resource, live: KubeObject, after:
 }
 
 /** A new set adopts the pods that a namesake left running, and at once scales down any beyond its count. */
-export async function claimsLostToAdoption({ client }: Planner, target: Target, after: Manifest): Promise<Problem[]> {
+export async function claimsLostToAdoption(
+  { client }: Planner,
+  target: Target,
+  after: Manifest,
+  remedy: string,
+): Promise<Problem[]> {
   if (!isStatefulSet(target.resource) || !deletesClaims(after, 'whenScaled')) return [];
   const labelSelector = formatSelector(selectorOf(target.resource, after));
   const pods = await client.list(Pods, { namespace: target.namespace, labelSelector });
@@ -49,44 +54,35 @@ export async function claimsLostToAdoption({ client }: Planner, target: Target, 
   });
   if (surplus.length === 0) return [];
   const names = listed(surplus.map(({ metadata }) => metadata.name));
-  const message = `it would adopt and remove ${names}, and with whenScaled: Delete their claims too. Raise the count.`;
+  const message = `it would adopt and remove ${names}, and with whenScaled: Delete their claims too. ${remedy}`;
   return [{ field: 'spec.replicas', message }];
 }
 
 /** The claims that would go if this object were deleted with its dependents. */
 export async function claimsDeletedWith(planner: Planner, resource: Resource, live: KubeObject): Promise<Claim[]> {
-  if (isKind(resource, Namespaces)) return planner.claims(live.metadata.name);
   const claims = await planner.claims(live.metadata.namespace);
   // The controller may not have marked them as its own yet.
   if (isStatefulSet(resource) && deletesClaims(live, 'whenDeleted')) {
     return claimsOfSet(live as StatefulSet, claims).map(({ claim }) => claim);
   }
   const definedKind = [dig(live, 'spec', 'names', 'kind'), dig(live, 'spec', 'group')].join('.');
-  const isDoomed = (owner: OwnerReference): boolean =>
-    owner.uid === live.metadata.uid ||
-    (isKind(resource, CustomResourceDefinitions) && qualifiedKind(owner) === definedKind);
-  // A claim that a pod owns is that pod's scratch space.
-  const owned = claims.filter(({ metadata }) => metadata.ownerReferences?.some(({ kind }) => kind !== 'Pod'));
-  const lineages = await inParallel(owned, (claim) => ancestorsOf(planner, claim, new Set()));
-  return owned.filter((_, index) => lineages[index]?.some(isDoomed));
+  const isDoomed = (ancestor: Ancestor): boolean =>
+    ancestor.uid === live.metadata.uid ||
+    (isKind(resource, CustomResourceDefinitions) && qualifiedKind(ancestor) === definedKind);
+  // Only a cluster-wide object can be a namespace or a CRD, or own one.
+  const search = { planner, containers: !resource.namespaced };
+  const lineages = await inParallel(claims, ({ metadata }) => {
+    // A claim that a pod owns is that pod's scratch space.
+    const ownerReferences = metadata.ownerReferences?.filter(({ kind }) => kind !== 'Pod');
+    return ancestorsOf(search, Claims, { metadata: { ...metadata, ownerReferences } });
+  });
+  return claims.filter((_, index) => lineages[index]?.some(isDoomed));
 }
 
 /** To follow "deleting it". */
 export function lossOf(claims: Claim[]): string {
   const names = listed(claims.map(({ metadata }) => metadata.name));
   return `would delete the claim${claims.length > 1 ? 's' : ''} ${names}, which Belay never does.`;
-}
-
-async function ancestorsOf(planner: Planner, object: KubeObject, seen: Set<string>): Promise<OwnerReference[]> {
-  const ancestors: OwnerReference[] = [];
-  for (const reference of (object.metadata.ownerReferences ?? []).filter(({ uid }) => !seen.has(uid))) {
-    seen.add(reference.uid);
-    const served = await planner.discovery.find(reference.apiVersion, reference.kind);
-    const ref = { name: reference.name, namespace: object.metadata.namespace };
-    const owner = served && (await tolerating([404], planner.client.getMetadata(served.resource, ref)));
-    ancestors.push(reference, ...(owner ? await ancestorsOf(planner, owner, seen) : []));
-  }
-  return ancestors;
 }
 
 function ordinalsOf(set: unknown): { start: number; end: number } {

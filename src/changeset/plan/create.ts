@@ -9,9 +9,16 @@ import { claimsLostToAdoption } from './claim-safety.ts';
 import { type Planner, refused, stepFor } from './planner.ts';
 
 export async function planCreate(planner: Planner, target: Target, write: Write, after: Manifest): Promise<Step> {
-  const problems = await claimsLostToAdoption(planner, target, after);
+  const problems = await claimsLostToAdoption(planner, target, after, 'Raise the count.');
   if (problems.length > 0) return refused(target, undefined, problems);
   const adopted = await adoptedBy(planner, target, after);
+  if (!adopted) {
+    const notes = [
+      `Not checked: you may not list ${dependentsOf(target.resource).plural}, so it may adopt running ones, and scale ` +
+        'them down to its count. A revert will leave its pods running.',
+    ];
+    return stepFor(target, { strategy: 'create', after, write, detail: ADOPTS, notes });
+  }
   if (adopted.length === 0) return stepFor(target, { strategy: 'create', after, write });
   const isDefaulted = dig(after, 'spec', 'replicas') === 1 && dig(write.body, 'spec', 'replicas') !== 1;
   if (isDefaulted && adopted.length > 1 && target.resource.kind !== 'Deployment') {
@@ -22,10 +29,15 @@ export async function planCreate(planner: Planner, target: Target, write: Write,
   return stepFor(target, { strategy: 'create', after, write, detail: ADOPTS, notes });
 }
 
-async function adoptedBy(planner: Planner, { resource, namespace, name }: Target, after: Manifest): Promise<string[]> {
+/** The names of what it would adopt. Undefined if the user may not look. */
+export async function adoptedBy(
+  planner: Planner,
+  { resource, namespace, name }: Target,
+  after: Manifest,
+): Promise<string[] | undefined> {
   if (!isOwnerKind(resource)) return [];
   const selector = selectorOf(resource, after);
   return (await planner.orphans(dependentsOf(resource), namespace))
-    .filter((orphan) => matchesSelector(selector, orphan.metadata.labels) && isAdoptable(resource, name, orphan))
+    ?.filter((orphan) => matchesSelector(selector, orphan.metadata.labels) && isAdoptable(resource, name, orphan))
     .map(({ metadata }) => metadata.name);
 }

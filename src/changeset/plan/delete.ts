@@ -7,6 +7,7 @@ import { deletionStageOf, inOrder } from '../order.ts';
 import { type Cascade, qualifiedKind, type Step, type Target, type Write } from '../step.ts';
 import { claimsDeletedWith, isKind, isStatefulSet, lossOf } from './claim-safety.ts';
 import { orRefusal, type Permissions, Planner, refused, skipIfUnmanaged, stepFor, untouched } from './planner.ts';
+import { withRivalsRefused } from './rivals.ts';
 
 export interface DeletionOptions extends Permissions {
   cascade: Cascade;
@@ -29,7 +30,7 @@ export async function planDelete(client: KubeClient, targets: Target[], options:
     if (message) return refused(target, live, [{ message }]);
     return skipped ?? deletionStep(planner, target, live, { cascade: options.cascade });
   });
-  return inOrder(steps);
+  return inOrder(await withRivalsRefused(client, steps));
 }
 
 export function holdsData({ resource }: Target): boolean {

@@ -4,7 +4,7 @@ import { checkCreatable } from '../../kube/recreate.ts';
 import type { KubeObject } from '../../kube/types.ts';
 import { type HandBack, restoredSource } from '../../workload/hand-back.ts';
 import { isObserved } from '../../workload/observed.ts';
-import { Deployments, neighboursOf, type Owner, replicaSetsOf, rivalry } from '../../workload/owners.ts';
+import { Deployments, type Owner, replicaSetsOf } from '../../workload/owners.ts';
 import { changedLabels, isSameApartFromLabels, labelsOf } from '../../workload/relabel.ts';
 import { formerLabels, type Takeover } from '../../workload/take-over.ts';
 import type { Entry } from '../journal.ts';
@@ -38,8 +38,6 @@ export async function planHandBack(planner: Planner, [first]: History, object: K
   const labels = labelsOf(holder.spec.template);
   const pods = [labels, changedLabels(labels, formerLabels(takeover))];
   const replicaSets = [...sets, source].map(labelsOf);
-  const message = rivalry(await neighboursOf(client, live), { pods, replicaSets });
-  if (message) return refused(target, live, [{ message }]);
   const checked = await orRefusal(checkCreatable(client, resource, recreatable(restoredSource(takeover, holder))));
   if (checked instanceof ApiError)
     return refused(target, live, [{ message: `its pods cannot go back: ${checked.message}` }]);
@@ -50,7 +48,8 @@ export async function planHandBack(planner: Planner, [first]: History, object: K
     .filter((set) => set !== holder)
     .map(({ metadata: { name, namespace, uid } }) => ({ name, namespace, uid }));
   const detail: HandBack = { formatVersion: 1, takeover, holder, empty };
-  return { ...step, strategy: 'hand-back', detail, notes: [`Its pods keep running, and go back to ${heir}.`] };
+  const notes = [`Its pods keep running, and go back to ${heir}.`];
+  return { ...step, strategy: 'hand-back', detail, orphans: { pods, replicaSets }, notes };
 }
 
 /** The ReplicaSet that has all of the Deployment's pods, and is to keep them. */

@@ -8,7 +8,7 @@ import type { KubeObject, Manifest } from '../../kube/types.ts';
 import { type Claim, Claims } from '../../workload/claims.ts';
 import { stageOf } from '../order.ts';
 import { isAboutInput, problemsIn } from '../server-problems.ts';
-import type { Step, Target } from '../step.ts';
+import { identityOf, type Step, type Target } from '../step.ts';
 
 /** What the user has allowed by flag. */
 export interface Permissions {
@@ -40,7 +40,8 @@ export class Planner {
   /** All that the plan is to write. */
   readonly batch: Manifest[];
   readonly #claims = new Map<string | undefined, Promise<Claim[]>>();
-  readonly #orphans = new Map<string, Promise<KubeObject[]>>();
+  readonly #orphans = new Map<string, Promise<KubeObject[] | undefined>>();
+  readonly #metadata = new Map<string, Promise<KubeObject | undefined>>();
 
   constructor(client: KubeClient, permissions: Permissions, batch: Manifest[] = []) {
     this.client = client;
@@ -56,16 +57,24 @@ export class Planner {
     return claims;
   }
 
-  /** The metadata of those that have no controller, as far as the user may see. */
-  orphans(resource: Resource, namespace: string | undefined): Promise<KubeObject[]> {
+  /** The metadata of those that have no controller. Undefined if the user may not list them. */
+  orphans(resource: Resource, namespace: string | undefined): Promise<KubeObject[] | undefined> {
     const key = `${resource.kind}/${namespace}`;
-    const list = async (): Promise<KubeObject[]> => {
+    const list = async (): Promise<KubeObject[] | undefined> => {
       const all = await tolerating([403], this.client.list(resource, { namespace, metadataOnly: true }));
-      return (all ?? []).filter((object) => !controllerOf(object));
+      return all?.filter((object) => !controllerOf(object));
     };
     const orphans = this.#orphans.get(key) ?? list();
     this.#orphans.set(key, orphans);
     return orphans;
+  }
+
+  /** Undefined if there is no such object. */
+  metadata(target: Target): Promise<KubeObject | undefined> {
+    const key = identityOf(target);
+    const object = this.#metadata.get(key) ?? tolerating([404], this.client.getMetadata(target.resource, target));
+    this.#metadata.set(key, object);
+    return object;
   }
 
   /** The object of this batch for want of which a dry run failed, if that is why. */

@@ -35,7 +35,8 @@ export async function planRemoval(
     cascade: around.adopted ? 'Orphan' : cascade,
     releaseClaims: isStatefulSet(resource) && deletesClaims(live, 'whenDeleted'),
   });
-  if (around.adopted) step.notes.push('Its pods are left running, because it adopted some that were there before it.');
+  if (around.adopted)
+    step.notes.push('Its pods are left running, because it may have adopted some that were there before it.');
   if (isStatefulSet(resource) && dig(live, 'spec', 'volumeClaimTemplates')) step.notes.push('Its claims are kept.');
   return step;
 }

@@ -6,17 +6,8 @@ import { controllerOf } from '../../kube/objects.ts';
 import { checkCreatable } from '../../kube/recreate.ts';
 import type { Resource } from '../../kube/resources.ts';
 import type { Labels } from '../../kube/types.ts';
-import { counted, listed } from '../../rollout/phrases.ts';
-import {
-  Deployments,
-  neighboursOf,
-  type Owner,
-  podsOf,
-  ReplicaSets,
-  replicaSetsOf,
-  rivalry,
-  strayReplicaSets,
-} from '../../workload/owners.ts';
+import { counted } from '../../rollout/phrases.ts';
+import { Deployments, type Owner, podsOf, ReplicaSets, replicaSetsOf } from '../../workload/owners.ts';
 import { changedLabels, checkRelabel, isSameApartFromLabels, labelsOf } from '../../workload/relabel.ts';
 import { isWriting, type Step } from '../step.ts';
 import { podLabelChanges } from '../strategies/reselect.ts';
@@ -46,22 +37,16 @@ export async function planReselect(planner: Planner, change: Change, succession:
     return [refused(target, live, [{ field: 'spec.selector', message }])];
   }
   const isSet = isStatefulSet(target.resource);
-  const [pods, replicaSets, neighbours] = await Promise.all([
+  const [pods, replicaSets] = await Promise.all([
     podsOf(client, target.resource, live),
     isSet ? [] : replicaSetsOf(client, live),
-    neighboursOf(client, live),
   ]);
   const changes = podLabelChanges({ live, after });
   const relabelling = (before: Labels): Relabelling => ({ before, after: changedLabels(before, changes) });
   const detail = (pods.length > 0 ? pods : [live.spec.template]).map(labelsOf).map(relabelling);
   const both = (all: Relabelling[]): Labels[] => all.flatMap((it) => [it.before, it.after]);
+  const orphans = { pods: both(detail), replicaSets: both(replicaSets.map(labelsOf).map(relabelling)) };
 
-  const strays = isSet ? [] : strayReplicaSets(neighbours, next.spec.selector).map(({ metadata }) => metadata.name);
-  const message =
-    strays.length > 0
-      ? `it would adopt the ReplicaSet ${listed(strays)} and delete its pods. Choose a narrower selector.`
-      : rivalry(neighbours, { pods: both(detail), replicaSets: both(replicaSets.map(labelsOf).map(relabelling)) });
-  if (message) return [refused(target, live, [{ field: 'spec.selector', message }])];
   const denial = await orRefusal(
     Promise.all([checkRelabel(client, pods, changes), checkReplaceable(client, replicaSets)]),
   );
@@ -75,9 +60,9 @@ export async function planReselect(planner: Planner, change: Change, succession:
   if (!own || !isWriting(own)) return steps;
   const outcome = isSameApartFromLabels(live.spec.template, next.spec.template)
     ? 'The labels restart none.'
-    : 'The template changes in more than its labels, so an ordinary rollout follows.';
+    : 'The template changes in more than its labels, so an ordinary rollout follows for pods that do not run it yet.';
   const notes = [...own.notes, `It relabels ${counted(pods.length, 'running pod')}. ${outcome}`];
-  return [...steps.slice(0, -1), { ...own, strategy: 'reselect', detail, notes }];
+  return [...steps.slice(0, -1), { ...own, strategy: 'reselect', detail, orphans, notes }];
 }
 
 async function checkReplaceable(client: KubeClient, [replicaSet]: Owner[]): Promise<void> {

@@ -2,7 +2,7 @@
 import type { StepRecord } from '../../api/changeset.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isSameSubstance } from '../../kube/content.ts';
-import { ApiError, tolerating } from '../../kube/errors.ts';
+import { tolerating } from '../../kube/errors.ts';
 import { dig, type FieldPath, formatPath } from '../../kube/field-set.ts';
 import { managersOf } from '../../kube/managed-fields.ts';
 import type { Problem } from '../../kube/manifests.ts';
@@ -13,27 +13,18 @@ import { type Claim, Claims, sizeOf } from '../../workload/claims.ts';
 import type { Entry } from '../journal.ts';
 import { inOrder } from '../order.ts';
 import { targetOf } from '../records.ts';
-import { recreatable } from '../recreatable.ts';
-import { send } from '../send.ts';
-import { ADOPTS, identityOf, type Step, type Target } from '../step.ts';
+import { ADOPTS, identityOf, REINSTATES, type Step, type Target } from '../step.ts';
 import { editsSince, managersAt, undoChange } from '../undo.ts';
 import { planChange } from './change.ts';
 import { claimsLostToScaling, isKind } from './claim-safety.ts';
 import { withCoverageNotes } from './coverage.ts';
 import { isContainer } from './delete.ts';
 import { planHandBack } from './hand-back.ts';
-import {
-  orRefusal,
-  type Permissions,
-  Planner,
-  refused,
-  skipIfUnmanaged,
-  stepFor,
-  uncheckedNote,
-  untouched,
-} from './planner.ts';
+import { type Permissions, Planner, refused, skipIfUnmanaged, untouched } from './planner.ts';
 import { planRemoval, type Surroundings } from './removal.ts';
 import { withRestartNotes } from './restart-notes.ts';
+import { planReinstating, planRestoring } from './restore.ts';
+import { withRivalsRefused } from './rivals.ts';
 import { withPodsStillSelected } from './selecting.ts';
 
 export interface Taken extends Entry {
@@ -55,8 +46,9 @@ export async function planRevert(client: KubeClient, taken: Taken[], options: Re
     const identity = identityOf(targetOf(step.record));
     histories.set(identity, [...(histories.get(identity) ?? []), step]);
   }
-  // A bridge takes a Service only half of the way back.
-  const isUndone = ({ record }: Taken): boolean => record.undo === true && record.strategy !== 'bridge';
+  // A bridge takes a Service only half of the way back, as reinstating does a workload.
+  const isUndone = ({ record, memo }: Taken): boolean =>
+    record.undo === true && record.strategy !== 'bridge' && memo !== REINSTATES;
   const open = [...histories.values()].filter((history) => !history.some(isUndone));
   const earlier = open.flatMap(([first]) => (first?.live ? [first.live as Manifest] : []));
   // Conflicts are judged here, by what has changed since, and not by who manages a field.
@@ -72,29 +64,24 @@ export async function planRevert(client: KubeClient, taken: Taken[], options: Re
     const planned = await inParallel(round, (history) => planObject(planner, history, { ...options, leaving }));
     steps.push(...planned.flat());
   }
-  return withCoverageNotes(client, inOrder(await withPodsStillSelected(client, await withRestartNotes(client, steps))));
+  const checked = await withRestartNotes(client, await withRivalsRefused(client, steps));
+  return withCoverageNotes(client, inOrder(await withPodsStillSelected(client, checked)));
 }
 
-async function planObject(planner: Planner, history: Taken[], options: RevertOptions & Surroundings): Promise<Step[]> {
-  const { record } = history.at(-1) as Taken;
+async function planObject(planner: Planner, taken: Taken[], options: RevertOptions & Surroundings): Promise<Step[]> {
+  const { record } = taken.at(-1) as Taken;
+  const history = withoutReinstatements(taken);
   const target = targetOf(record);
   const live = await tolerating([404], planner.client.get(target.resource, target));
   const skipped = skipIfUnmanaged(target, live, history[0]?.live ? undefined : options);
   if (skipped) return [skipped];
+  if (!live) return [await planAbsent(planner, target, history, options)];
   const { wanted, conflicts } = rewind(history, live);
-  if (!live) {
-    const gone = history[0]?.live ? 'Someone else has deleted it since, and it stays deleted.' : undefined;
-    return [
-      wanted
-        ? await planRestoring(planner, target, wanted)
-        : untouched(target, gone ? 'skip' : 'unchanged', live, gone),
-    ];
-  }
   if (wanted && live.metadata.deletionTimestamp)
     return [untouched(target, 'skip', live, 'Someone else is deleting it.')];
   const adopted = history.some(({ memo }) => memo === ADOPTS);
   const steps = wanted
-    ? await planReturn(planner, history, live, wanted)
+    ? await planReturn(planner, taken, live, wanted)
     : [
         (await planHandBack(planner, history, live)) ??
           (await planRemoval(planner, target, live, { ...options, adopted })),
@@ -105,6 +92,31 @@ async function planObject(planner: Planner, history: Taken[], options: RevertOpt
     return [refused(target, live, [{ message: `someone has deleted it and made it again since. ${REMEDY}` }])];
   }
   return conflicts.length > 0 ? [refused(target, live, conflicts)] : steps;
+}
+
+async function planAbsent(planner: Planner, target: Target, history: Taken[], options: Permissions): Promise<Step> {
+  const { wanted } = rewind(history, undefined);
+  const { live, after } = history.at(-1) ?? {};
+  if (after && !wanted) {
+    if (!history[0]?.live) return untouched(target, 'unchanged');
+    return untouched(target, 'skip', undefined, 'Someone else has deleted it since, and it stays deleted.');
+  }
+  const last = (after ?? live) as Manifest | undefined;
+  const reinstating = last && (await planReinstating(planner, target, last, wanted));
+  if (!reinstating) return wanted ? planRestoring(planner, target, wanted) : untouched(target, 'unchanged');
+  // What would stop the rest must stop this too.
+  const { conflicts } = rewind(after ? history : history.slice(0, -1), last as KubeObject);
+  return conflicts.length > 0 && !options.forceConflicts ? refused(target, undefined, conflicts) : reinstating;
+}
+
+/** A reinstatement and the deletion before it cancel out. */
+function withoutReinstatements(taken: Taken[]): Taken[] {
+  const history: Taken[] = [];
+  for (const step of taken) {
+    if (step.memo !== REINSTATES) history.push(step);
+    else if (!history.at(-1)?.after) history.pop();
+  }
+  return history;
 }
 
 /** The object without the changeset's steps, or undefined if there would be none. */
@@ -132,19 +144,6 @@ function rewind(history: Taken[], live: KubeObject | undefined): { wanted?: Mani
     }
   }
   return { wanted: state, conflicts };
-}
-
-async function planRestoring(planner: Planner, target: Target, earlier: Manifest): Promise<Step> {
-  const content = recreatable(earlier);
-  const body = { ...content, metadata: { ...content.metadata, managedFields: managersOf(earlier) } };
-  const after = await orRefusal(send(planner.client, target, { body }, { dryRun: true }));
-  if (!(after instanceof ApiError))
-    return stepFor(target, { strategy: 'create', after: after as Manifest, write: { body } });
-  const definition = planner.batch.find(({ spec }) => dig(spec, 'names', 'plural') === target.resource.plural);
-  const awaited = planner.awaitedBy(after) ?? (definition && `${definition.kind}/${definition.metadata.name}`);
-  if (!awaited) return planner.refusedByServer(target, after, body);
-  const notes = [uncheckedNote(awaited)];
-  return stepFor(target, { strategy: 'create', after: body, write: { body }, unchecked: true, notes });
 }
 
 async function planReturn(planner: Planner, history: Taken[], live: KubeObject, earlier: Manifest): Promise<Step[]> {

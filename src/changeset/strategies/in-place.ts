@@ -1,8 +1,11 @@
 // The strategies that take one write, not counting the return of managedFields.
+import { isDeepStrictEqual } from 'node:util';
+import type { StepRecord } from '../../api/changeset.ts';
 import { FIELD_MANAGER } from '../../api/group.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isSameSubstance } from '../../kube/content.ts';
 import { ApiError, hasCode, isConflict, tolerating } from '../../kube/errors.ts';
+import { dig } from '../../kube/field-set.ts';
 import { INTERIM_MANAGER, managersOf, restoreManagers } from '../../kube/managed-fields.ts';
 import { backoffDelay, pause } from '../../kube/time.ts';
 import type { KubeObject } from '../../kube/types.ts';
@@ -10,15 +13,15 @@ import { type Claim, growClaim, sizeOf } from '../../workload/claims.ts';
 import { isOwnerKind } from '../../workload/replace-owner-dependents.ts';
 import { awaitAdoption } from '../../workload/replace-owner.ts';
 import { send } from '../send.ts';
-import { ADOPTS, type Step, type Write } from '../step.ts';
+import { ADOPTS, REINSTATES, type Step, type Write } from '../step.ts';
 import { undoChange } from '../undo.ts';
-import { DriftError, type Interrupted, overLive, type Strategy } from './strategy.ts';
+import { DriftError, type Interrupted, overLive, type Pending, type Strategy } from './strategy.ts';
 
 const SETTLING_ATTEMPTS = 8;
 
 export const create: Strategy = {
   async take(step, { client, remember }) {
-    if (step.detail === ADOPTS) await remember(ADOPTS);
+    if (step.detail === ADOPTS || step.detail === REINSTATES) await remember(step.detail);
     let object: KubeObject;
     try {
       object = await write(client, step, step.write ?? {}, undefined);
@@ -30,16 +33,32 @@ export const create: Strategy = {
     return { object };
   },
   async recover(step, client) {
-    const object = await tolerating([404], client.get(step.resource, step));
-    const isOurs = managersOf(object).some(({ manager }) => manager === FIELD_MANAGER || manager === INTERIM_MANAGER);
-    if (!object || !(isOurs || step.undo)) return undefined;
+    const object = await createdBy(step, client);
+    if (!object) return undefined;
+    if (step.memo === REINSTATES) await awaitAdoption(client, step.resource, object);
     // Without a dry run, the prediction is only the manifest.
     return {
       object: await withManagersRestored(client, step, object),
       recovered: step.after?.metadata.uid !== undefined,
     };
   },
+  foresee: async (step, client) => ((await createdBy(step, client)) ? 'taken' : 'untaken'),
 };
+
+/** The object of that name, if this step is what created it. Every changeset writes under the same manager. */
+async function createdBy(step: Pending, client: KubeClient): Promise<KubeObject | undefined> {
+  const object = await tolerating([404], client.get(step.resource, step));
+  const isBelays = managersOf(object).some(({ manager }) => manager === FIELD_MANAGER || manager === INTERIM_MANAGER);
+  if (!object || !(isBelays || step.undo)) return undefined;
+  if (step.memo === REINSTATES && !isDeepStrictEqual(dig(object, 'spec'), step.after?.spec)) return undefined;
+  const { uid } = object.metadata;
+  // A run that set out later to create it still found none.
+  const isTheirs = (other: StepRecord): boolean =>
+    other.state === 'Pending'
+      ? other.uid === undefined && Date.parse(other.at) >= Date.parse(step.at)
+      : other.newUid === uid && other.uid !== uid;
+  return (await step.recordsOfOthers()).some(isTheirs) ? undefined : object;
+}
 
 export const apply: Strategy = {
   async take(step, { client }) {

@@ -6,7 +6,7 @@ import { finishReplacement, type Replaced, type Replacement, replaceOwner } from
 import type { Outcome } from '../journal.ts';
 import type { Step } from '../step.ts';
 import { deleteLive } from './delete.ts';
-import { DriftError, type Interrupted, isStillThere, type Strategy } from './strategy.ts';
+import { DriftError, type Foresight, type Interrupted, isStillThere, type Pending, type Strategy } from './strategy.ts';
 
 export const replaceKeepingPods: Strategy = {
   hasGap: true,
@@ -19,6 +19,7 @@ export const replaceKeepingPods: Strategy = {
     return ours(await replaceOwner(client, { resource: step.resource, live, successorOf }, { save: remember }));
   },
   recover: (step, client) => recover(step, client, () => finishReplacement(client, step.memo as Replacement)),
+  foresee,
 };
 
 export const replace: Strategy = {
@@ -29,6 +30,7 @@ export const replace: Strategy = {
     return ours(await createAgain(client, step.resource, bodyOf(step)));
   },
   recover: (step, client) => recover(step, client, () => createAgain(client, step.resource, step.memo as Manifest)),
+  foresee,
 };
 
 async function recover(
@@ -41,6 +43,14 @@ async function recover(
   if (step.intent === 'abandon' && !(await client.get(step.resource, step))) return {};
   const { object, created } = await finish();
   return { object, recovered: !created };
+}
+
+async function foresee(step: Pending, client: KubeClient): Promise<Foresight> {
+  const current = await client.get(step.resource, step);
+  if (!step.memo || isStillThere(step, current)) return 'untaken';
+  if (!current) return 'absent';
+  if (current.metadata.uid !== step.live?.metadata.uid) return 'taken';
+  return { strategy: 'create', note: 'An interrupted run is deleting it. Once it has gone, it is created again.' };
 }
 
 /** A GitOps tool may have been quicker to fill the gap, with what it has. */

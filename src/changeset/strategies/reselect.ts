@@ -27,6 +27,12 @@ export const reselect: Strategy = {
       : finishDeploymentReselection(client, record as DeploymentReselection, remember));
     return { object, recovered: true };
   },
+  async foresee({ memo }, client) {
+    const record = memo as SetReselection | DeploymentReselection | null | undefined;
+    if (!record || !(await hasBegun(client, record.replacement))) return 'untaken';
+    const note = 'An interrupted run began to change its selector. That is finished, and then taken back.';
+    return { strategy: 'reselect', note };
+  },
 };
 
 /** What a `reselect` step does to the labels of its pods. */

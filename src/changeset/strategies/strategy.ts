@@ -1,9 +1,10 @@
+import type { StepRecord } from '../../api/changeset.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isSameSubstance } from '../../kube/content.ts';
 import { ExplainedError, isConflict } from '../../kube/errors.ts';
 import type { KubeObject } from '../../kube/types.ts';
 import type { Entry, Outcome } from '../journal.ts';
-import type { Step, Target } from '../step.ts';
+import type { Step, Target, WritingStrategy } from '../step.ts';
 
 export interface StepContext {
   client: KubeClient;
@@ -12,12 +13,25 @@ export interface StepContext {
 }
 
 /** A step that was recorded and may or may not have been taken. */
-export interface Interrupted extends Target, Entry, Pick<StepContext, 'remember'> {
-  /** A revert abandons it, and so starts nothing that it would only have to take back. */
-  intent: 'finish' | 'abandon';
+export interface Pending extends Target, Entry {
+  /** When it was recorded. */
+  at: string;
   /** Whether it was itself a step of a revert. */
   undo: boolean;
+  /** What other changesets have recorded about its object. */
+  recordsOfOthers: () => Promise<StepRecord[]>;
 }
+
+export interface Interrupted extends Pending, Pick<StepContext, 'remember'> {
+  /** A revert abandons it, and so starts nothing that it would only have to take back. */
+  intent: 'finish' | 'abandon';
+}
+
+/**
+ * What a revert would find of a pending step: that it had not begun, that it is as good as done, or that it has left the
+ * object absent. One that is midway gives the way back from there.
+ */
+export type Foresight = 'untaken' | 'taken' | 'absent' | { strategy: WritingStrategy; note: string; target?: Target };
 
 /** One way to change an object. To add one, name it in `WritingStrategy` and list it in `index.ts`. */
 export interface Strategy {
@@ -26,6 +40,8 @@ export interface Strategy {
   take(step: Step, context: StepContext): Promise<Outcome>;
   /** Undefined if the step had not begun. It is then dropped, and planned afresh. */
   recover(step: Interrupted, client: KubeClient): Promise<Outcome | undefined>;
+  /** For a dry run, so it writes nothing. Without it, the step's object is planned from the state that it is in. */
+  foresee?(step: Pending, client: KubeClient): Promise<Foresight>;
 }
 
 /** The object is not what the plan was made for, and has been left alone. The run plans again. */

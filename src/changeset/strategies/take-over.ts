@@ -24,6 +24,18 @@ export const takingOver: Strategy = {
     const { object, created } = await takeOver(client, takeover, remember);
     return { object, recovered: !created };
   },
+  async foresee({ memo }, client) {
+    if (!memo) return 'untaken';
+    const { resource, source, replacement } = memo as Takeover;
+    const { name, namespace } = source.metadata;
+    if (replacement && (await hasBegun(client, replacement))) {
+      const note = `An interrupted run began to take over the pods of ${resource.kind}/${name}. That is finished, and then they go back.`;
+      return { strategy: 'hand-back', note };
+    }
+    if (!isStillThere({ live: source }, await client.get(resource, source.metadata))) return 'untaken';
+    const note = 'The labels that an interrupted adoption has put on it and on its pods are taken off.';
+    return { strategy: 'apply', note, target: { resource, name, namespace } };
+  },
 };
 
 /** Deletes such a Deployment, and keeps its pods. The step's detail is a `HandBack`. */
@@ -41,4 +53,6 @@ export const handingBack: Strategy = {
     await finishHandBack(client, step.memo as HandBack, step.remember);
     return {};
   },
+  foresee: async (step, client) =>
+    !step.memo || isStillThere(step, await client.get(step.resource, step)) ? 'untaken' : 'absent',
 };
