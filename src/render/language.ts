@@ -1,15 +1,13 @@
 import { CaptureTag, type Context, Liquid, toValue } from 'liquidjs';
 import { toYaml } from '../kube/yaml.ts';
 import { LIMITS } from './job.ts';
+import { makeFiltersStrict, requireScalar, TemplateFault } from './strict-filters.ts';
 
 const TAGS_THAT_READ_FILES = ['include', 'render', 'layout', 'block'];
 /** Their results change by themselves, and each change would restart pods. */
 const UNREPEATABLE_FILTERS = /^(sample|date|date_to_.*)$/;
 /** In characters and list items. Past it a template is stopped with its line, which running out of heap cannot give. */
 const ALLOCATION_LIMIT = 2 ** 24;
-
-/** A fault whose message holds no value, and so may be shown. */
-export class TemplateFault extends Error {}
 
 /**
  * Liquid does not count what is captured, and V8 checks its heap only when it collects. So a few doublings could make
@@ -37,6 +35,7 @@ export function createLiquid(): Liquid {
   for (const tag of TAGS_THAT_READ_FILES) delete liquid.tags[tag];
   for (const filter of Object.keys(liquid.filters))
     if (UNREPEATABLE_FILTERS.test(filter)) delete liquid.filters[filter];
+  makeFiltersStrict(liquid);
   liquid.registerTag('capture', BoundedCapture);
   liquid.registerFilter('yaml', (value: unknown) => asYaml(toValue(value)));
   liquid.registerFilter('base64', (value: unknown) => Buffer.from(requireScalar(value)).toString('base64'));
@@ -47,14 +46,6 @@ export function createLiquid(): Liquid {
     return requireScalar(value).replace(/^(?=.)/gm, ' '.repeat(Number(width)));
   });
   return liquid;
-}
-
-/** Liquid would print `[object Object]`, or run the items of a list together. */
-function requireScalar(given: unknown): string {
-  const value = toValue(given) as object | string | number | boolean | null | undefined;
-  if (value === null || value === undefined) return '';
-  if (typeof value !== 'object') return String(value);
-  throw new TemplateFault(`is a ${Array.isArray(value) ? 'list' : 'map'}; pass it through json, yaml or join`);
 }
 
 /** Text of several lines is quoted, since a block of it would be valid at only one depth. */

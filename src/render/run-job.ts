@@ -1,6 +1,7 @@
 import { LiquidError } from 'liquidjs';
 import { EXCEEDED, type Job, LIMITS, type RenderFailure, type Reply } from './job.ts';
-import { createLiquid, TemplateFault } from './language.ts';
+import { createLiquid } from './language.ts';
+import { TemplateFault } from './strict-filters.ts';
 
 const MAX_QUOTED_LENGTH = 120;
 
