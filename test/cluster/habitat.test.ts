@@ -220,7 +220,10 @@ test.concurrent('claims grow with no restart, and other storage edits change not
     expect(await claims()).toEqual(['persistent-db-0 standard 2Gi', 'persistent-db-1 standard 2Gi']),
   );
 
-  await edit(stage, { count: 3, persistentStorage: { storageClassName: 'fixed' } });
+  await edit(stage, { persistentStorage: { size: '1536Mi' } });
+  expect((await habitatReaches(stage, 'StorageRefused')).message).toContain('cannot go below 2Gi');
+
+  await edit(stage, { count: 3, persistentStorage: { size: '2Gi', storageClassName: 'fixed' } });
   expect((await habitatReaches(stage, 'StorageRefused')).remedy).toContain('delete statefulset db --cascade=orphan');
   expect((await stage.get(StatefulSets, 'db')).spec.replicas).toBe(2);
   await stage.delete(StatefulSets, 'db', { propagationPolicy: 'Orphan' });

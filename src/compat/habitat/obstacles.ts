@@ -81,13 +81,18 @@ export function templateSize({ spec }: StatefulSet): string | undefined {
 }
 
 /** Claim templates cannot be updated. Growth is the one edit that can go to the claims themselves instead. */
-export function storageEdit({ persistentStorage: wanted }: HabitatSpec, set: StatefulSet): Headline | undefined {
+export function storageEdit(
+  { persistentStorage: wanted }: HabitatSpec,
+  set: StatefulSet,
+  grownTo?: string,
+): Headline | undefined {
   const size = templateSize(set);
   const className = dig(set.spec.volumeClaimTemplates?.[0], 'spec', 'storageClassName') ?? '';
   if (!wanted || !size) {
     return wanted || size ? storageRefused(set, ` cannot be ${wanted ? 'added' : 'removed'} in place`) : undefined;
   }
-  if (isLarger(size, wanted.size)) return storageRefused(set, `.size cannot go below ${size}`);
+  const least = isLarger(grownTo, size) ? grownTo : size;
+  if (isLarger(least, wanted.size)) return storageRefused(set, `.size cannot go below ${least}`);
   // The Habitat operator wrote "" for a class that was left out.
   if ((wanted.storageClassName ?? '') === className) return undefined;
   return storageRefused(set, `.storageClassName cannot change from ${JSON.stringify(className)}`);

@@ -64,8 +64,8 @@ class Pass {
     this.#environment = environment;
     this.#client = environment.client;
     this.#seen = seen;
-    const { statefulSet, rollout } = seen.habitat.status ?? {};
-    this.#progress = { state: 'Created', statefulSet, rollout };
+    const { statefulSet, rollout, storageSize } = seen.habitat.status ?? {};
+    this.#progress = { state: 'Created', statefulSet, rollout, storageSize };
   }
 
   async run(): Promise<Outcome> {
@@ -87,7 +87,7 @@ class Pass {
     if (!spec) return stalled('ValidationFailed', problem, 'Correct the Habitat.');
     const obstacle =
       nameClash(this.#seen) ??
-      (statefulSet && storageEdit(spec, statefulSet)) ??
+      (statefulSet && storageEdit(spec, statefulSet, this.#progress.storageSize)) ??
       (await missingSecret(spec, (name) => this.#keysOf(name)));
     if (obstacle) return obstacle;
 
@@ -112,6 +112,7 @@ class Pass {
     }
     if (!live) await this.#writeRollout(wanted);
     await inParallel(growth, (one) => growClaim(this.#client, one));
+    if (!live || growth.length > 0) this.#progress.storageSize = live && spec.persistentStorage?.size;
   }
 
   #writeSet({ statefulSet }: Children, options: { dryRun: boolean }): Promise<StatefulSet> {

@@ -17,6 +17,8 @@ export interface HabitatStatus extends Summary {
   state?: 'Created' | 'Processed';
   statefulSet?: Applied;
   rollout?: Applied;
+  /** The size that claims were last brought up to. The StatefulSet's template keeps its first. */
+  storageSize?: string;
 }
 
 export interface Habitat extends KubeObject {
