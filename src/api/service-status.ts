@@ -14,6 +14,12 @@ const child = z.object({
   version: z.string().describe('Its UID and generation, or resourceVersion, just afterwards.'),
 });
 
+const port = z.object({
+  name: z.string().describe('The name that pods have, or had, for it.'),
+  port: z.int().describe('Its number.'),
+  protocol: z.string().describe('Its protocol.'),
+});
+
 const source = z.object({
   kind: z.enum(['ConfigMap', 'Secret', 'StatefulService']).describe('Its kind.'),
   name: z.string().describe('Its name.'),
@@ -39,8 +45,11 @@ export const serviceStatus = z
       .object({
         hook: z.enum(['beforeJoin', 'beforeRemove']).describe('The actions.'),
         ordinal: z.int().describe('The member that they are for.'),
+        passed: z.boolean().optional().describe('Whether they have succeeded, so that the member only has to stop.'),
       })
-      .describe('Scaling actions that have begun and have yet to succeed.'),
+      .describe('The member whose scaling actions have begun, until it has joined or left.'),
+    ports: z.array(port).describe('The ports of the Services: those of the spec, and former ones that may be in use.'),
+    exportsDue: z.boolean().describe('Whether the exports of the applied spec have yet to be published.'),
     waitsFor: z.array(z.string()).describe('The linked services whose changes must finish first.'),
     changing: z.boolean().describe('Whether a change is under way or due, so that services which link here wait.'),
     rolloutPhase: phase.describe("The phase of the service's rollout that this describes."),
@@ -59,4 +68,5 @@ export const serviceStatus = z
 
 export type ServiceStatus = z.output<typeof serviceStatus>;
 export type AppliedChild = z.output<typeof child>;
+export type ServedPort = z.output<typeof port>;
 export type ServiceSource = z.output<typeof source>;

@@ -7,6 +7,7 @@ import { inParallel } from '../kube/parallel.ts';
 import { StatefulSets } from '../kube/resources.ts';
 import type { KubeObject, Manifest } from '../kube/types.ts';
 import type { Render } from '../render/job.ts';
+import { APPLIED_PREFIX } from '../rollout/decide/owner.ts';
 import { counted, listed } from '../rollout/phrases.ts';
 import { findObstacle } from '../service/decide.ts';
 import { type Child, idOf } from '../service/expand.ts';
@@ -123,7 +124,11 @@ function asItWouldAct({ resource, manifest }: Child, live: KubeObject | undefine
     ({ operation, fieldsV1 }) => operation === 'Update' && dig(fieldsV1, 'f:spec', 'f:paused'),
   );
   const paused = spec.paused ?? (isSteered ? dig(live, 'spec', 'paused') : undefined);
-  return { ...manifest, spec: { ...spec, paused, dependsOn: [...names].map((name) => ({ name })) } };
+  const applied = Object.entries(live?.metadata.labels ?? {}).filter(([label]) => label.startsWith(APPLIED_PREFIX));
+  // With no owner to wait for, it acts as it will once the service has taken the change in.
+  const labels = { ...manifest.metadata.labels, ...Object.fromEntries(applied) };
+  const metadata = { ...manifest.metadata, labels, ownerReferences: [] };
+  return { ...manifest, metadata, spec: { ...spec, paused, dependsOn: [...names].map((name) => ({ name })) } };
 }
 
 function notesOn({ service, spec, liveSet }: Resolution, storage: StorageView): string[] {

@@ -2,6 +2,7 @@ import type { Pod, StatefulSet } from '../kube/types.ts';
 import { parsePodName, REVISION_LABEL } from '../workload/pod.ts';
 import { changedSources } from './config/hashes.ts';
 import { dueStamp, type Stamp } from './config/stamp.ts';
+import { isApplied } from './decide/owner.ts';
 import { CONFIG_ANNOTATION, INSTANCE_DIGESTS_ANNOTATION, RESTART_ANNOTATION } from './names.ts';
 import { openRequests } from './requests.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -13,7 +14,7 @@ import type { Snapshot } from './snapshot.ts';
 export function restartReasons(snapshot: Snapshot, set: StatefulSet, pod: Pod): string[] {
   const restartRequest = openRequests(snapshot.rollout).restart ?? snapshot.rollout.status?.requests?.restart;
   const checks: [boolean, string][] = [
-    [!isOnCurrentTemplate(set, pod), 'template'],
+    [!isOnCurrentTemplate(snapshot, set, pod), 'template'],
     [predates(pod, set) && (pod.spec.subdomain ?? '') !== (set.spec.serviceName ?? ''), 'serviceName'],
     [lacksClaims(set, pod) || hasDroppedClaims(set, pod), 'volumeClaimTemplates'],
     [
@@ -24,12 +25,13 @@ export function restartReasons(snapshot: Snapshot, set: StatefulSet, pod: Pod): 
   return [...checks.filter(([differs]) => differs).map(([, reason]) => reason), ...changedConfig(snapshot, set, pod)];
 }
 
-export function stampFor({ config, rollout }: Snapshot, set: StatefulSet, pod: Pod): Stamp | undefined {
+export function stampFor(snapshot: Snapshot, set: StatefulSet, pod: Pod): Stamp | undefined {
+  const { config, rollout } = snapshot;
   const current = config.hashes.get(set.metadata.name);
   if (!current) return undefined;
   return dueStamp({
     annotation: pod.metadata.annotations?.[CONFIG_ANNOTATION],
-    onCurrentTemplate: isOnCurrentTemplate(set, pod),
+    onCurrentTemplate: isOnCurrentTemplate(snapshot, set, pod),
     current,
     recorded: rollout.status?.statefulSets?.find(({ name }) => name === set.metadata.name)?.config,
   });
@@ -65,8 +67,10 @@ function changedConfig(snapshot: Snapshot, set: StatefulSet, pod: Pod): string[]
 }
 
 // `status.currentRevision` is no guide: under OnDelete it lags, and after a revert it can equal the update revision.
-export function isOnCurrentTemplate(set: StatefulSet, pod: Pod): boolean {
-  if (pod.metadata.labels?.[REVISION_LABEL] === set.status?.updateRevision) return true;
+export function isOnCurrentTemplate({ rollout }: Snapshot, set: StatefulSet, pod: Pod): boolean {
+  const revision = pod.metadata.labels?.[REVISION_LABEL];
+  if (revision === set.status?.updateRevision) return true;
+  if (!isApplied(rollout, revision)) return false;
   const digestIn = (annotations: Record<string, string> = {}): string | undefined => {
     const digests = /^v1:(.*)$/.exec(annotations[INSTANCE_DIGESTS_ANNOTATION] ?? '')?.[1]?.split(',');
     return digests?.[parsePodName(pod.metadata.name)?.ordinal ?? -1] || undefined;

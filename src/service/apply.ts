@@ -35,9 +35,24 @@ export function isAsApplied(
   return hasMetadata && (service.status?.children ?? []).some((other) => isDeepStrictEqual(other, record));
 }
 
-export function recordOf({ resource, manifest }: Child, applied: KubeObject, key: Buffer): AppliedChild {
-  const digest = hashOf(JSON.stringify(sortedKeys(manifest)), key);
-  return { kind: resource.kind, name: manifest.metadata.name, digest, version: versionOf(applied) };
+/** Whether this very manifest is the one last applied, so that applying it again only undoes what others did. */
+export function wasApplied({ service, key }: { service: StatefulService; key: Buffer }, child: Child): boolean {
+  const digest = digestOf(child, key);
+  return (service.status?.children ?? []).some((record) => record.digest === digest);
+}
+
+export function recordOf(child: Child, applied: KubeObject, key: Buffer): AppliedChild {
+  const { resource, manifest } = child;
+  return {
+    kind: resource.kind,
+    name: manifest.metadata.name,
+    digest: digestOf(child, key),
+    version: versionOf(applied),
+  };
+}
+
+function digestOf({ manifest }: Child, key: Buffer): string {
+  return hashOf(JSON.stringify(sortedKeys(manifest)), key);
 }
 
 /** Writes only to the object that was read and found to be the service's, or where there was none, creates one. */

@@ -123,7 +123,7 @@ export class ServiceController {
     return Reconcile.run({ ...this.#options, client: this.#client, events: this.#events, reader, memory }, ref);
   }
 
-  #listen({ rollouts, sets, pods, config }: Caches): void {
+  #listen({ rollouts, sets, pods, budgets, config }: Caches): void {
     const watched = {
       StatefulService: this.#services,
       Service: this.#kubeServices,
@@ -143,6 +143,13 @@ export class ServiceController {
         current?.metadata.uid === previous?.metadata.uid &&
         current?.metadata.generation === previous?.metadata.generation;
       if (!isSame) this.#queue.add(keyOf(metadata));
+    });
+    budgets.onChange((current, previous) => {
+      const { namespace } = (current ?? previous)?.metadata ?? {};
+      // Only a service that is losing a member cares, and its memory says so.
+      for (const { metadata } of this.#services.list(namespace)) {
+        if (this.#memories.get(keyOf(metadata))?.watchesBudgets) this.#queue.add(keyOf(metadata));
+      }
     });
     pods.onChange((current, previous) => {
       const { namespace, labels } = (current ?? previous)?.metadata ?? {};

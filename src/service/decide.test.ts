@@ -5,7 +5,7 @@ import { decide } from './decide.ts';
 const set = { resource: StatefulSets, manifest: { metadata: { name: 'app' } } };
 const exports = { resource: Secrets, manifest: { metadata: { name: 'app-exports' } } };
 
-function decideWith({ hold, status = { phase: 'Ready' }, replicas = 1, ...more }) {
+function decideWith({ hold, labels, status = { phase: 'Ready' }, replicas = 1, ...more }) {
   const annotations = hold ? { 'belay.dev/hold': hold } : {};
   const ready = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
   return decide({
@@ -14,11 +14,13 @@ function decideWith({ hold, status = { phase: 'Ready' }, replicas = 1, ...more }
     membership: { replicas: 1 },
     liveSet: { spec: { replicas: 1 } },
     pods: [{ metadata: { name: 'app-0' }, status: ready }],
-    rollout: { metadata: { name: 'app', annotations }, status },
+    rollout: { metadata: { name: 'app', annotations, labels }, status },
     workload: { set },
     storage: { growth: [] },
     live: new Map(),
     due: [],
+    drifted: [],
+    lackingClaims: [],
     ahead: [],
     affectedBy: [],
     ...more,
@@ -27,6 +29,7 @@ function decideWith({ hold, status = { phase: 'Ready' }, replicas = 1, ...more }
 
 const FOR_DB = 'statefulservice/app, which is waiting for db';
 const FOR_SCALING = 'statefulservice/app, which is scaling';
+const REMOVING = { 'belay.dev/leaving': 'app-0', 'belay.dev/lock-budget': 'true' };
 const inWave = { phase: 'Progressing', reason: 'UpdatingPods', current: { wave: {} } };
 
 test.each([
@@ -40,7 +43,7 @@ test.each([
   ["someone else's hold stays", { hold: 'maintenance' }, { kind: 'Done' }],
   ['and scaling waits for it', { hold: 'maintenance', replicas: 0 }, { reason: 'Held' }],
   ['no member leaves before the hold is taken', { replicas: 0 }, { kind: 'Hold', purpose: 'scaling' }],
-  ['under the hold it does', { replicas: 0, hold: FOR_SCALING }, { kind: 'Scale', ordinal: 0 }],
+  ['under the hold it does', { replicas: 0, hold: FOR_SCALING, labels: REMOVING }, { kind: 'Scale', ordinal: 0 }],
   [
     'but not during a repair, which no hold stops',
     { replicas: 0, hold: FOR_SCALING, status: inWave },

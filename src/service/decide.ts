@@ -1,14 +1,18 @@
 import { controllerOf } from '../kube/objects.ts';
 import type { KubeObject } from '../kube/types.ts';
+import { wantsBudgetLocked } from '../rollout/decide/owner.ts';
 import { listed } from '../rollout/phrases.ts';
-import { type Child, exportsSecret, idOf } from './expand.ts';
+import { isTerminating } from '../workload/pod.ts';
+import { type Child, exportsSecret, idOf, isExports } from './expand.ts';
 import { isSameExports, withAdditions } from './exports.ts';
-import { isHeldByAnother, NEW_CLAIMS, ownHold, SCALING } from './hold.ts';
-import { exportsName, keyName } from './names.ts';
+import { isHeldByAnother, ownHold } from './hold.ts';
+import { exportsName, keyName, peersOf } from './names.ts';
 import type { Observation } from './observe.ts';
 import { claimOn } from './ownership.ts';
 import { waitForProviders } from './resolve.ts';
-import { departingPods, hasBegunScaling, nextToScale, planScaling, type Scale, waitForRollout } from './scaling.ts';
+import { type Scale, waitForRollout } from './scaling.ts';
+import { type Steering, scalingOf, steer } from './steering.ts';
+import { isSetUntouched } from './vouching.ts';
 import { isWait, type Wait, wait } from './wait.ts';
 
 export type Step =
@@ -16,34 +20,47 @@ export type Step =
   | Wait
   | { kind: 'Apply'; children: Child[] }
   | { kind: 'DeleteService'; service: KubeObject }
-  /** Without `purpose`, the hold is to be lifted. */
-  | { kind: 'Hold'; purpose?: string }
+  | Steering
   | { kind: 'ReplaceSet'; set: Child }
   | { kind: 'GrowClaims' }
+  | { kind: 'ReleasePorts' }
   | Scale;
 
 /** What to do next about a service. It is pure, and restarts nothing: that is the rollout's to decide. */
 export function decide(observation: Observation): Step {
-  const { workload } = observation;
-  const first =
-    findObstacle(observation) ?? keepKey(observation) ?? publishAtOnce(observation) ?? alignHold(observation);
+  const { service, workload, rollout } = observation;
+  const obstacle = findObstacle(observation);
+  if (obstacle) {
+    const isOwn = rollout && claimOn(rollout, service) === 'Own';
+    return (isOwn ? steer({ ...observation, workload: obstacle }) : undefined) ?? obstacle;
+  }
+  const first = keepKey(observation) ?? publishAtOnce(observation) ?? steer(observation);
   if (first) return first;
-  if (isWait(workload)) return restoreMissing(observation) ?? workload;
+  if (isWait(workload)) return restore(observation) ?? workload;
   const scaling = scalingOf(observation);
-  const step = alignChildren(observation, workload.set) ?? (scaling?.kind === 'Scale' ? scaling : undefined);
-  return step ?? awaitCompletion(observation, scaling);
+  const step = alignChildren(observation, workload.set, scaling) ?? goAhead(observation, scaling);
+  return step ?? withLostExports(observation, awaitCompletion(observation, scaling));
 }
 
-/** Changed exports are published last of all, once every pod runs what they describe. */
+/** Changed exports are published once every pod runs what they describe. Former ports go last of all. */
 function awaitCompletion(observation: Observation, scaling: Step | undefined): Step {
-  const { service, ahead, due } = observation;
+  const { service, ahead, due, portUsers } = observation;
   const rollout = rolloutWait(observation);
   if (rollout?.phase === 'Halted' || rollout?.phase === 'Stalled') return rollout;
   if (scaling) return scaling;
   const providers = waitsFor(observation);
   const forProviders = providers.length > 0 ? waitForProviders(service.metadata, providers) : undefined;
   if (rollout) return ahead.length > 0 ? (forProviders ?? rollout) : rollout;
-  return applying(due) ?? forProviders ?? { kind: 'Done' };
+  return applying(due) ?? forProviders ?? { kind: portUsers?.length === 0 ? 'ReleasePorts' : 'Done' };
+}
+
+function withLostExports({ service, exports, published }: Observation, step: Step): Step {
+  if (step.kind !== 'Wait' || published || !exports) return step;
+  const secret = `Secret/${exportsName(service.metadata.name)}`;
+  return {
+    ...step,
+    message: `${step.message} ${secret} is deleted or damaged until the change is complete or taken back.`,
+  };
 }
 
 export function waitsFor({ ahead, affectedBy }: Observation): string[] {
@@ -74,54 +91,77 @@ function keepKey({ service, due }: Observation): Step | undefined {
   return applying(due.filter((child) => idOf(child) === `Secret/${keyName(service.metadata.name)}`));
 }
 
-/** In a cycle, each service may need what another has just added before it can render, and so before it can finish. */
-function publishAtOnce({ service, exports, published, inCycle }: Observation): Step | undefined {
-  if (!exports || (published && !inCycle)) return undefined;
-  const extended = published ? withAdditions(published, exports) : exports;
+function publishAtOnce(observation: Observation): Step | undefined {
+  const { service, exports, published, inCycle, liveSet, drifted } = observation;
+  if (!exports) return undefined;
+  const restoration = applying(drifted.filter((child) => isExports(service, child)));
+  if (restoration) return restoration;
+  // Exports that are lost are not first exports: pods are running, and may not have what these describe.
+  if (!published) return liveSet || service.status?.founders ? undefined : applying([exportsSecret(service, exports)]);
+  // In a cycle, each service may need what another has just added before it can render, and so before it can finish.
+  const extended = inCycle ? withAdditions(published, exports) : published;
   return isSameExports(published, extended) ? undefined : applying([exportsSecret(service, extended)]);
 }
 
-/** A hold is taken before a new template is applied, and lifted only after, or a wave could slip in between. */
-function alignHold(observation: Observation): Step | undefined {
-  const { service, rollout, workload, due } = observation;
-  if (!rollout || isHeldByAnother(service, rollout)) return undefined;
-  const purpose = purposeOfHold(observation);
-  if (purpose === undefined && !isWait(workload) && due.includes(workload.set)) return undefined;
-  return purpose === ownHold(service, rollout) ? undefined : { kind: 'Hold', purpose };
+/** While the pods must stay as they are, so does all around them, but for what someone has deleted or edited. */
+function restore({ liveSet, due, drifted, live, service }: Observation): Step | undefined {
+  if (!liveSet || claimOn(liveSet, service) !== 'Own') return undefined;
+  const isLost = (child: Child): boolean => !live.has(idOf(child)) && !isExports(service, child);
+  return applying(due.filter((child) => drifted.includes(child) || isLost(child)));
 }
 
-function purposeOfHold(observation: Observation): string | undefined {
-  const { service, spec, membership, liveSet, rollout, pods, storage, workload, ahead } = observation;
-  const isMidStep =
-    hasBegunScaling(service, nextToScale(membership.replicas, spec.replicas)) ||
-    (ownHold(service, rollout) === SCALING &&
-      (liveSet?.spec.replicas !== membership.replicas || departingPods(pods, membership.replicas).length > 0));
-  if (isMidStep || (!isWait(workload) && scalingOf(observation)?.kind === 'Scale')) return SCALING;
-  if (storage.addsClaims && !isWait(workload) && !rollout?.status?.current?.wave) return NEW_CLAIMS;
-  return ahead.length > 0 ? `waiting for ${listed(ahead)}` : undefined;
-}
-
-function scalingOf({ service, spec, membership: { replicas }, pods, rollout }: Observation): Scale | Wait | undefined {
-  return rollout && planScaling({ service, spec, replicas, pods, rollout });
-}
-
-/** While the pods must stay as they are, so does all around them, but for what someone has deleted. */
-function restoreMissing({ liveSet, due, live, service }: Observation): Step | undefined {
-  const isStarted = liveSet !== undefined && claimOn(liveSet, service) === 'Own';
-  return isStarted ? applying(due.filter((child) => !live.has(idOf(child)))) : undefined;
-}
-
-function alignChildren(observation: Observation, set: Child): Step | undefined {
-  const { service, storage, rollout, obsolete } = observation;
-  const due = observation.due.filter((child) => idOf(child) !== `Secret/${exportsName(service.metadata.name)}`);
+function alignChildren(observation: Observation, set: Child, scaling: Scale | Wait | undefined): Step | undefined {
+  const { service, storage, obsolete } = observation;
+  const due = observation.due.filter((child) => !isExports(service, child));
+  const unseen = due.includes(set) ? awaitRevision(observation) : undefined;
+  if (unseen) return unseen;
   if (storage.needsReplacement) {
-    // Once the set has a new claim template, a pod that a wave has deleted may never come back.
-    const blocked = storage.addsClaims && rollout ? waitForRollout(service, rollout, 'Adding a claim') : undefined;
+    const blocked = storage.addsClaims ? beforeNewClaims(observation, scaling) : undefined;
     return applying(due.filter((child) => child !== set)) ?? blocked ?? { kind: 'ReplaceSet', set };
   }
   if (due.length > 0) return applying(due);
   if (obsolete) return { kind: 'DeleteService', service: obsolete };
   return storage.growth.length > 0 ? { kind: 'GrowClaims' } : undefined;
+}
+
+/** A template is not replaced before its revision is known, or pods made from it would pass for someone's edit. */
+function awaitRevision(observation: Observation): Wait | undefined {
+  const { metadata, status } = observation.liveSet ?? {};
+  if (status?.observedGeneration === metadata?.generation || !isSetUntouched(observation)) return undefined;
+  const message = `Kubernetes has yet to process the latest change to StatefulSet ${metadata?.name}.`;
+  return wait('Applying', message, 'If this lasts, check the StatefulSet and kube-controller-manager.');
+}
+
+/** Once the set has a new claim template, Kubernetes stops at the first pod without it: no other comes or goes. */
+function beforeNewClaims(observation: Observation, scaling: Scale | Wait | undefined): Step | undefined {
+  const { service, rollout, membership, pods } = observation;
+  const isJoinPutOff = scaling?.kind === 'Wait' && scaling.reason === 'AwaitingClaims' && !isShrinking(observation);
+  if (scaling && !isJoinPutOff) return goAhead(observation, scaling) ?? scaling;
+  const present = pods.filter((pod) => !isTerminating(pod)).map(({ metadata }) => metadata.name);
+  const missing = peersOf(service.metadata, membership.replicas).flatMap(({ name }) =>
+    present.includes(name) ? [] : name,
+  );
+  const forRollout = rollout && waitForRollout(service, rollout, 'Adding a claim');
+  if (forRollout || missing.length === 0) return forRollout;
+  const { namespace, name } = service.metadata;
+  return wait(
+    'PodsUnavailable',
+    `Adding a claim waits for Kubernetes to create ${listed(missing)}.`,
+    `If this lasts, see: kubectl -n ${namespace} describe statefulset ${name}`,
+  );
+}
+
+function isShrinking({ membership, spec }: Observation): boolean {
+  return membership.replicas > spec.replicas;
+}
+
+/** The budget is locked first and the decision then made again, so that an eviction which slipped in is seen. */
+function goAhead({ rollout, budgets }: Observation, scaling: Scale | Wait | undefined): Step | undefined {
+  if (scaling?.kind !== 'Scale') return undefined;
+  // A rollout that is stalled may never lock it.
+  if (!rollout || !budgets?.isOpen || !wantsBudgetLocked(rollout) || rollout.status?.phase === 'Stalled')
+    return scaling;
+  return wait('Scaling', `Waiting for rollout/${rollout.metadata.name} to keep drains out while a member leaves.`);
 }
 
 function rolloutWait({ service, rollout, rolloutLags }: Observation): Wait | undefined {

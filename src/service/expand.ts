@@ -26,6 +26,7 @@ import {
   selectorLabels,
 } from './names.ts';
 import { podTemplateOf, withLateDefaults } from './pod-template.ts';
+import { servicePorts } from './ports.ts';
 
 export interface Child {
   resource: Resource;
@@ -40,6 +41,10 @@ export interface Blueprint {
 
 export function idOf({ resource, manifest }: Child): string {
   return `${resource.kind}/${manifest.metadata.name}`;
+}
+
+export function isExports({ metadata }: StatefulService, child: Child): boolean {
+  return idOf(child) === `Secret/${exportsName(metadata.name)}`;
 }
 
 /** The objects that depend on what was rendered. */
@@ -90,8 +95,7 @@ export function expandWorkload({ service, spec, membership }: Blueprint, rendere
 export function expandSurroundings({ service, spec, membership }: Blueprint): Child[] {
   const { name } = service.metadata;
   const selector = selectorLabels(name);
-  // By number, so that pods are reached whether or not they have restarted for a port's new name.
-  const ports = spec.ports?.length ? spec.ports.map((port) => ({ ...port, targetPort: port.port })) : undefined;
+  const ports = servicePorts(service, spec);
   const lines = (count: number): string =>
     peersOf(service.metadata, count)
       .map(({ address }) => `${address}\n`)

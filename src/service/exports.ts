@@ -41,15 +41,28 @@ export function exportsOf(service: ObjectRef, spec: ServiceSpec, { values, secre
   });
 }
 
-/** What is published, with the ports and properties that are new, and no change to any other. */
+/** What is published, with the ports, properties and keys of maps that are new, and no change to any other. */
 export function withAdditions(published: Exports, upcoming: Exports): Exports {
   const { values, secret } = published.properties;
   const addedSecrets = upcoming.properties.secret.filter((name) => !Object.hasOwn(values, name));
   return sortedKeys({
     ...published,
     ports: { ...upcoming.ports, ...published.ports },
-    properties: { values: { ...upcoming.properties.values, ...values }, secret: [...secret, ...addedSecrets].sort() },
+    properties: {
+      values: withNewKeys(values, upcoming.properties.values),
+      secret: [...secret, ...addedSecrets].sort(),
+    },
   });
+}
+
+function withNewKeys(old: Record<string, unknown>, next: Record<string, unknown>): Record<string, unknown> {
+  const isMap = (value: unknown): value is Record<string, unknown> =>
+    typeof value === 'object' && value !== null && !Array.isArray(value);
+  const kept = Object.entries(old).map(([key, value]) => {
+    const other = Object.hasOwn(next, key) ? next[key] : undefined;
+    return [key, isMap(value) && isMap(other) ? withNewKeys(value, other) : value];
+  });
+  return { ...next, ...Object.fromEntries(kept) };
 }
 
 export function isSameExports(a: Exports | undefined, b: Exports | undefined): boolean {
@@ -80,7 +93,7 @@ export function encodeExports({ address, ports, instances, properties }: Exports
   };
 }
 
-/** Undefined if the Secret has been damaged, which counts as nothing being published. */
+/** Undefined if the Secret has been damaged. */
 export function decodeExports({ metadata, data = {} }: Secret): Exports | undefined {
   const text = (key: string): string => {
     if (!Object.hasOwn(data, key)) throw new Error(`${key} is missing`);

@@ -71,6 +71,6 @@ function jobOf({ service, spec, membership, properties, links }: Scope): Job {
       peers: peersUpTo(membership.peers),
       initialPeers: peersUpTo(membership.founders),
     }),
-    instances: sortedKeys(peersUpTo(Math.max(membership.replicas, spec.replicas))),
+    instances: sortedKeys(peersUpTo(Math.max(membership.replicas, Math.min(spec.replicas, membership.peers)))),
   };
 }

@@ -1,10 +1,12 @@
-// A service keeps its rollout from starting waves while members come and go, and while a provider goes first.
+// A service keeps its rollout from starting waves while members come and go, while a provider goes first, and
+// while it is stalled.
 import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
 import type { StatefulService } from '../api/service.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { HOLD_ANNOTATION } from '../rollout/names.ts';
 
 export const SCALING = 'scaling';
+export const STALLED = 'stalled';
 export const NEW_CLAIMS = 'adding a claim';
 
 const prefixOf = ({ metadata }: StatefulService): string => `statefulservice/${metadata.name}, which is `;
@@ -28,5 +30,18 @@ export async function setHold(
 ): Promise<void> {
   const annotations = { [HOLD_ANNOTATION]: purpose === undefined ? null : prefixOf(service) + purpose };
   const patch = { metadata: { resourceVersion: metadata.resourceVersion, annotations } };
+  await client.patch(StatefulRollouts, metadata, patch, { fieldManager: 'belay-hold' });
+}
+
+/** Null removes a label. */
+export type LabelChanges = Record<string, string | null>;
+
+/** Fails with a conflict as `setHold` does. */
+export async function setLabels(
+  client: KubeClient,
+  { metadata }: StatefulRollout,
+  labels: LabelChanges,
+): Promise<void> {
+  const patch = { metadata: { resourceVersion: metadata.resourceVersion, labels } };
   await client.patch(StatefulRollouts, metadata, patch, { fieldManager: 'belay-hold' });
 }

@@ -16,10 +16,24 @@ export function membershipOf(spec: ServiceSpec, status: ServiceStatus = {}, set?
   const target = spec.replicas;
   const founders = status.founders || Number(set?.metadata.annotations?.[FOUNDERS_ANNOTATION]) || 0;
   if (founders === 0) return { replicas: target, founders: target, peers: target };
-  const present = status.replicas ?? set?.spec.replicas ?? target;
+  const present = presentMembers(status, set) ?? target;
   // `peers` changes once for a whole change of size: before any member joins, or after the last has left.
   if (present > target) return { replicas: present, founders, peers: Math.max(status.peers ?? 0, present) };
+  // A member whose beforeRemove has passed leaves whatever the target is by now.
+  if (status.scaling?.passed) return { replicas: present, founders, peers: target };
   // The first member has no one to introduce it.
   const replicas = spec.scaling?.beforeJoin?.length ? Math.max(present, Math.min(target, 1)) : target;
   return { replicas, founders, peers: target };
+}
+
+/** A member leaves by a write to the set, which status may have yet to record. */
+function presentMembers({ replicas, scaling }: ServiceStatus, set: StatefulSet | undefined): number | undefined {
+  const live = set?.spec.replicas;
+  return scaling?.passed && live !== undefined && live <= scaling.ordinal ? scaling.ordinal : (replicas ?? live);
+}
+
+/** With no new member, not even in `peers`, where one that cannot start yet would count against a quorum. */
+export function withoutGrowth(membership: Membership, set: StatefulSet, status: ServiceStatus = {}): Membership {
+  const replicas = Math.min(membership.replicas, set.spec.replicas ?? 0);
+  return { ...membership, replicas, peers: Math.min(membership.peers, status.peers ?? replicas) };
 }

@@ -11,6 +11,8 @@ export const RENDER_RETRY_MS = 60_000;
 export class ServiceMemory {
   /** Scaling actions that failed, so that a burst of events does not hammer the pods. */
   failedActions?: { id: string; retryAt: number; failure: Wait };
+  /** Whether a change to a disruption budget can end what the service waits for. */
+  watchesBudgets = false;
   readonly #render: Render;
   readonly #renderings = new Map<string, { result: RenderResult; expiresAt: number }>();
 

@@ -7,18 +7,23 @@ import { formatSelector } from '../kube/selector.ts';
 import type { KubeObject, Pod, Secret } from '../kube/types.ts';
 import { findActionProblem } from '../rollout/actions/spec-check.ts';
 import { liveFreshnessReader, unseenChange } from '../rollout/freshness.ts';
-import { isAsApplied } from './apply.ts';
+import { isAsApplied, wasApplied } from './apply.ts';
+import { type Budgets, readBudgets } from './budgets.ts';
+import { findDeadlock } from './cycle.ts';
 import { type Child, idOf } from './expand.ts';
 import { decodeExports, type Exports } from './exports.ts';
 import { unseenServiceChange } from './freshness.ts';
 import { ownHold, SCALING } from './hold.ts';
 import { dependantsOf } from './inputs.ts';
-import { exportsName, selectorLabels } from './names.ts';
+import { exportsName, peerOf, selectorLabels } from './names.ts';
 import { claimOn } from './ownership.ts';
+import { findPortUsers, formerPorts, servicePorts } from './ports.ts';
 import type { ServiceReader } from './reader.ts';
 import { childrenOf, type Resolution, type ResolveOptions, resolve } from './resolve.ts';
+import { nextToScale } from './scaling.ts';
 import { inspectStorage, type StorageView } from './storage.ts';
-import { wait } from './wait.ts';
+import { newRevision, readInputsDigest } from './vouching.ts';
+import { isWait, type Wait, wait } from './wait.ts';
 
 /** Everything that a decision may depend on. */
 export interface Observation extends Resolution {
@@ -27,6 +32,8 @@ export interface Observation extends Resolution {
   live: ReadonlyMap<string, KubeObject>;
   /** The children that are missing, or not as they should be. */
   due: Child[];
+  /** Those of them that are due only because someone deleted or edited them. */
+  drifted: Child[];
   /** The client Service of a service that no longer has ports. */
   obsolete?: KubeObject;
   published?: Exports;
@@ -34,15 +41,23 @@ export interface Observation extends Resolution {
   /** Whether the rollout's status is older than something that it depends on. */
   rolloutLags: boolean;
   storage: StorageView;
-  /** Read only while members come and go. */
+  /** Read only while members come and go, for a new claim, and for a new revision. */
   pods: Pod[];
+  /** Read only while a member is to leave. */
+  budgets?: Budgets;
+  /** A revision that the service has applied, and that its rollout has yet to be told of. */
+  revision?: string;
+  /** The digest of the set and its Secrets, as they were read for this observation. */
+  inputs?: string;
+  /** If there are former ports: the dependants that may still use them. */
+  portUsers?: string[];
   /** Whether links lead from this service back to it. */
   inCycle: boolean;
   /** The providers whose changes must finish before this service's pods restart. */
   ahead: string[];
 }
 
-export interface Observer extends Omit<ResolveOptions, 'settled'> {
+export interface Observer extends Omit<ResolveOptions, 'settled' | 'pods'> {
   client: KubeClient;
   reader: ServiceReader;
   allowExec: boolean;
@@ -51,45 +66,81 @@ export interface Observer extends Omit<ResolveOptions, 'settled'> {
 export async function observe(observer: Observer, service: StatefulService, spec: ServiceSpec): Promise<Observation> {
   const { client, reader } = observer;
   const { namespace, name } = service.metadata;
-  const resolution = await resolve(reader, service, spec, observer);
-  const [storage, actionProblem] = await Promise.all([
+  const mayLackClaims = spec.storage?.length && spec.replicas !== service.status?.replicas;
+  const pods = mayLackClaims ? await listPods(client, service) : [];
+  const resolution = await resolve(reader, service, spec, { ...observer, pods });
+  const [storage, services] = await Promise.all([
     inspectStorage(client, resolution),
-    findActionProblem(actionsOf(spec), observer),
+    resolution.links.length > 0 ? client.list(StatefulServices, { namespace }) : [],
   ]);
-  const invalid = actionProblem ? wait('InvalidSpec', actionProblem, 'Correct the StatefulService.') : undefined;
-  const workload = invalid ?? storage.refusal ?? resolution.workload;
+  const dependants = dependantsOf(name, services);
+  const inCycle = dependants.has(name);
+  const workload = (await findRefusal(observer, resolution, storage, inCycle)) ?? resolution.workload;
   const children = childrenOf({ ...resolution, workload });
   const live = await readChildren(reader, resolution, children);
   const due = children.filter((child) => !isAsApplied(resolution, child, live.get(idOf(child))));
 
   const rollout = live.get(`StatefulRollout/${name}`) as StatefulRollout | undefined;
-  const isScaling = resolution.membership.replicas !== spec.replicas || ownHold(service, rollout) === SCALING;
-  const labelSelector = formatSelector({ matchLabels: selectorLabels(name) });
-  const [lag, pods, clientService, services] = await Promise.all([
+  const published = live.get(`Secret/${exportsName(name)}`) as Secret | undefined;
+  const [lag, members, clientService, inputs, portUsers] = await Promise.all([
     rollout && unseenChange(rollout, liveFreshnessReader(client)),
-    isScaling ? client.list(Pods, { namespace, labelSelector }) : [],
-    spec.ports?.length ? undefined : reader.get(Services, { namespace, name }),
-    resolution.links.length > 0 ? client.list(StatefulServices, { namespace }) : [],
+    readMembers(client, resolution, storage, rollout),
+    servicePorts(service, spec) ? undefined : reader.get(Services, { namespace, name }),
+    readInputsDigest(resolution, live),
+    formerPorts(service, spec).length > 0 ? findPortUsers(observer, service, published) : undefined,
   ]);
-  const dependants = dependantsOf(name, services);
   const isSetDue = due.some(({ resource }) => resource.kind === 'StatefulSet');
   const hasChange = lag !== undefined || rollout?.status?.current !== undefined || isSetDue;
-  const published = live.get(`Secret/${exportsName(name)}`) as Secret | undefined;
   return {
     ...resolution,
+    ...members,
     workload,
     children,
     live,
     due,
+    drifted: due.filter((child) => wasApplied(resolution, child)),
     obsolete: clientService && claimOn(clientService, service) === 'Own' ? clientService : undefined,
     published: published && decodeExports(published),
     rollout,
     rolloutLags: !rollout || lag !== undefined,
     storage,
-    pods,
-    inCycle: dependants.has(name),
+    inputs,
+    portUsers,
+    inCycle,
     ahead: await findProvidersAhead(client, resolution, dependants, hasChange),
   };
+}
+
+async function findRefusal(
+  observer: Observer,
+  { service, spec, workload }: Resolution,
+  storage: StorageView,
+  inCycle: boolean,
+): Promise<Wait | undefined> {
+  const actionProblem = await findActionProblem(actionsOf(spec), observer);
+  if (actionProblem) return wait('InvalidSpec', actionProblem, 'Correct the StatefulService.');
+  const mayWaitForItself = inCycle && isWait(workload) && workload.reason === 'WaitingForProvider';
+  return mayWaitForItself ? findDeadlock(observer, service) : storage.refusal;
+}
+
+async function readMembers(
+  client: KubeClient,
+  resolution: Resolution,
+  storage: StorageView,
+  rollout: StatefulRollout | undefined,
+): Promise<Pick<Observation, 'pods' | 'budgets' | 'revision'>> {
+  const { service, spec, membership } = resolution;
+  const next = nextToScale(service, membership.replicas, spec.replicas);
+  const leaving = next?.hook === 'beforeRemove' ? peerOf(service.metadata, next.ordinal) : undefined;
+  // Pods are read after the budgets, so an eviction that those no longer list shows on its pod.
+  const budgets = leaving && rollout && (await readBudgets(client, rollout, leaving.name));
+  const revision = newRevision(resolution, rollout);
+  const needsPods = next || ownHold(service, rollout) === SCALING || storage.addsClaims || revision;
+  return { budgets, revision, pods: needsPods ? await listPods(client, service) : [] };
+}
+
+function listPods(client: KubeClient, { metadata: { namespace, name } }: StatefulService): Promise<Pod[]> {
+  return client.list(Pods, { namespace, labelSelector: formatSelector({ matchLabels: selectorLabels(name) }) });
 }
 
 export async function readChildren(

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { StatefulRollouts } from '../api/rollout.ts';
 import { SERVICE_STATUS_VERSION, type ServiceStatus } from '../api/service-status.ts';
 import { type StatefulService, StatefulServices } from '../api/service.ts';
 import { mapLimited } from '../kube/concurrency.ts';
@@ -12,18 +13,22 @@ import { Services, StatefulSets } from '../kube/resources.ts';
 import { scoped } from '../kube/time.ts';
 import type { ObjectRef } from '../kube/types.ts';
 import type { Caller } from '../rollout/actions/call.ts';
+import { LOCK_LABEL } from '../rollout/decide/owner.ts';
+import { liveFreshnessReader, unseenChange } from '../rollout/freshness.ts';
 import { listed } from '../rollout/phrases.ts';
 import { growClaim } from '../workload/claims.ts';
 import { beginReplacement, finishReplacement, hasBegun, type Replacement } from '../workload/replace-owner.ts';
 import { applyChild, reclaimFields, recordOf } from './apply.ts';
 import { decide, type Step } from './decide.ts';
-import { type Child, idOf } from './expand.ts';
-import { setHold } from './hold.ts';
+import { type Child, idOf, isExports } from './expand.ts';
+import { isHeldByAnother, ownHold, STALLED, setHold, setLabels } from './hold.ts';
 import { RENDER_RETRY_MS, type ServiceMemory } from './memory.ts';
 import { type Observation, observe } from './observe.ts';
+import { claimOn } from './ownership.ts';
+import { formerPorts } from './ports.ts';
 import { pruneFiles } from './prune.ts';
 import type { ServiceReader } from './reader.ts';
-import { eventsFor, restated, statusOf, writeStatus } from './report.ts';
+import { eventsFor, isLeftUnfinished, restated, statusOf, writeStatus } from './report.ts';
 import { actionsFor, runScalingActions } from './scaling-actions.ts';
 import { hasBegunScaling, type Scale } from './scaling.ts';
 import { checkSpec } from './spec-check.ts';
@@ -55,6 +60,8 @@ export class Reconcile {
   readonly #environment: Environment;
   /** As it was last read or written. */
   #service: StatefulService;
+  /** Whether a refusal now would leave the pods' objects behind the spec. */
+  #isChangingObjects = false;
 
   constructor(environment: Environment, service: StatefulService) {
     this.#environment = environment;
@@ -82,7 +89,7 @@ export class Reconcile {
       if (isConflict(error) || isNotFound(error)) return undefined;
       // A failure that will not pass by itself goes into status as well as into the log.
       const stall = stallFor(error);
-      if (stall) await this.#stall(stall);
+      if (stall) await this.#stall(stall, { hold: this.#isChangingObjects });
       throw error;
     }
   }
@@ -93,12 +100,18 @@ export class Reconcile {
     if (journal && (await hasBegun(this.#environment.client, journal))) return this.#finishReplacement(journal);
     const spec = checkSpec(service);
     if (isWait(spec)) {
-      await this.#stall(spec);
+      await this.#stall(spec, { hold: true });
       return { kind: 'Done' };
     }
+    const { replicas = 0, scaling } = service.status ?? {};
+    this.#environment.memory.watchesBudgets = replicas > spec.replicas || scaling !== undefined;
     const observer = { ...this.#environment, render: this.#environment.memory.render, freshKey: randomBytes(32) };
     const observation = await observe(observer, service, spec);
-    return this.#act(observation, decide(observation));
+    const step = decide(observation);
+    this.#isChangingObjects =
+      step.kind === 'ReplaceSet' ||
+      (step.kind === 'Apply' && step.children.some((child) => !isExports(service, child)));
+    return this.#act(observation, step);
   }
 
   async #act(observation: Observation, step: Step): Promise<Outcome | undefined> {
@@ -117,6 +130,12 @@ export class Reconcile {
       case 'Hold':
         if (rollout) await setHold(client, service, rollout, step.purpose);
         break;
+      case 'Label':
+        if (rollout) await setLabels(client, rollout, step.labels);
+        break;
+      case 'ReleasePorts':
+        await this.#report({ ...this.#service.status, ports: observation.spec.ports });
+        break;
       case 'ReplaceSet':
         await this.#beginReplacement(observation, step.set);
         break;
@@ -124,7 +143,7 @@ export class Reconcile {
         await mapLimited(storage.growth, MAX_PARALLEL_GROWTH, (growth) => growClaim(client, growth));
         break;
       case 'Scale':
-        return this.#scale(observation, step);
+        return step.passed ? this.#remove(observation, step) : this.#scale(observation, step);
     }
     return undefined;
   }
@@ -139,7 +158,7 @@ export class Reconcile {
 
   async #apply(observation: Observation, children: Child[]): Promise<void> {
     const { client } = this.#environment;
-    const { live, key, membership } = observation;
+    const { service, spec, live, key, membership } = observation;
     const announcement = wait('Applying', `Applying ${listed(children.map(idOf))}.`);
     for (const child of children) {
       const object = live.get(idOf(child));
@@ -158,7 +177,9 @@ export class Reconcile {
     for (const child of children) {
       records.set(idOf(child), recordOf(child, await applyChild(client, child, live.get(idOf(child))), key));
     }
-    await this.#report({ ...this.#restated(announcement), changing: true, children: [...records.values()] });
+    const hasPorts = children.some(({ resource }) => resource === Services);
+    const ports = hasPorts ? [...(spec.ports ?? []), ...formerPorts(service, spec)] : service.status?.ports;
+    await this.#report({ ...this.#restated(announcement), changing: true, ports, children: [...records.values()] });
   }
 
   async #scale(observation: Observation, step: Scale): Promise<Outcome | undefined> {
@@ -177,10 +198,25 @@ export class Reconcile {
     const failure = await runScalingActions(this.#environment, observation, step);
     memory.failedActions = failure && { id, failure, retryAt: this.#now() + ACTION_RETRY_MS };
     if (failure) return this.#rest({ ...observation, service: this.#service }, failure);
-    const [replicas, verb] = hook === 'beforeJoin' ? [ordinal + 1, 'joins'] : [ordinal, 'leaves'];
+    // The actions took time, so a member leaves only after a new look at the others.
+    const [progress, verb] =
+      hook === 'beforeJoin'
+        ? [{ replicas: ordinal + 1, scaling: undefined }, 'joins']
+        : [{ scaling: { hook, ordinal, passed: true } }, 'leaves'];
     const headline = wait('Scaling', `Scaling to ${spec.replicas}: ${member} ${verb}.`);
-    await this.#report({ ...this.#restated(headline), ...membership, replicas, scaling: undefined, changing: true });
+    await this.#report({ ...this.#restated(headline), ...membership, ...progress, changing: true });
     return undefined;
+  }
+
+  /** The set is written straight after the check that allows it, with no record between the two that could grow old. */
+  async #remove({ service, spec, liveSet }: Observation, { ordinal }: Scale): Promise<Outcome | undefined> {
+    if (!liveSet) return undefined;
+    const { metadata } = liveSet;
+    const patch = { metadata: { resourceVersion: metadata.resourceVersion }, spec: { replicas: ordinal } };
+    await this.#environment.client.patch(StatefulSets, metadata, patch);
+    const headline = wait('Scaling', `Scaling to ${spec.replicas}: ${service.metadata.name}-${ordinal} leaves.`);
+    await this.#report({ ...this.#restated(headline), replicas: ordinal, scaling: undefined, changing: true });
+    return { kind: 'Again', afterMs: 0 };
   }
 
   async #beginReplacement(observation: Observation, { manifest }: Child): Promise<void> {
@@ -219,9 +255,26 @@ export class Reconcile {
   }
 
   /** For when there is no observation to describe. All that status must remember is kept. */
-  #stall(headline: Wait): Promise<void> {
-    const observed = { sources: undefined, rolloutPhase: undefined, changing: undefined, waitsFor: undefined };
-    return this.#report({ ...this.#restated(headline), ...observed });
+  async #stall(headline: Wait, { hold }: { hold: boolean }): Promise<void> {
+    const { client, reader } = this.#environment;
+    const service = this.#service;
+    const observed = { sources: undefined, rolloutPhase: undefined, waitsFor: undefined };
+    // The refusal may be of these very requests. It must reach status all the same, and release nobody.
+    let changing = service.status?.changing;
+    try {
+      const found = await reader.get(StatefulRollouts, service.metadata);
+      const rollout = found && claimOn(found, service) === 'Own' ? found : undefined;
+      if (hold && rollout) {
+        const isHeld = isHeldByAnother(service, rollout) || ownHold(service, rollout) !== undefined;
+        if (!isHeld) await setHold(client, service, rollout, STALLED);
+        else if (rollout.metadata.labels?.[LOCK_LABEL]) await setLabels(client, rollout, { [LOCK_LABEL]: null });
+      }
+      const lags = rollout !== undefined && (await unseenChange(rollout, liveFreshnessReader(client))) !== undefined;
+      changing = isLeftUnfinished(service, rollout, lags) || undefined;
+    } catch (error) {
+      if (!hasCode(error, 403)) throw error;
+    }
+    await this.#report({ ...this.#restated(headline), ...observed, changing });
   }
 
   #restated(headline: Wait): ServiceStatus {

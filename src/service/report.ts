@@ -1,3 +1,4 @@
+import type { StatefulRollout } from '../api/rollout.ts';
 import { SERVICE_STATUS_VERSION, type ServiceStatus } from '../api/service-status.ts';
 import { type StatefulService, StatefulServices } from '../api/service.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -7,8 +8,9 @@ import type { EventNote } from '../kube/events.ts';
 import { counted } from '../rollout/phrases.ts';
 import { type Headline, withHeadline } from '../rollout/report.ts';
 import { waitsFor } from './decide.ts';
-import { idOf } from './expand.ts';
+import { idOf, isExports } from './expand.ts';
 import type { Observation } from './observe.ts';
+import { noteOnPorts } from './ports.ts';
 import { hasBegunScaling, nextToScale } from './scaling.ts';
 import { isWait, type Wait } from './wait.ts';
 
@@ -16,24 +18,29 @@ import { isWait, type Wait } from './wait.ts';
 export function statusOf(observation: Observation, outcome: Wait | { kind: 'Done' }, now: number): ServiceStatus {
   const { service, spec, membership, rollout, storage, workload, children, due } = observation;
   const earlier = service.status ?? {};
-  const next = nextToScale(membership.replicas, spec.replicas);
+  const next = nextToScale(service, membership.replicas, spec.replicas);
   const providers = waitsFor(observation);
   const isDone = outcome.kind === 'Done';
   const isInForce = !isWait(workload) && !due.includes(workload.set);
-  const ready = [`${counted(membership.replicas, 'pod')} up to date and available.`, storage.record?.note];
+  const ready = [
+    `${counted(membership.replicas, 'pod')} up to date and available.`,
+    storage.record?.note,
+    noteOnPorts(observation),
+  ];
   const headline = isDone
-    ? ({ phase: 'Ready', reason: 'UpToDate', message: ready.join(' ').trim() } as const)
+    ? ({ phase: 'Ready', reason: 'UpToDate', message: ready.filter(Boolean).join(' ') } as const)
     : outcome;
   const { updated, available, phase } = rollout?.status ?? {};
   const wanted = new Set(children.map(idOf));
   return {
     ...restated(service, headline, now),
-    ...(isInForce && membership),
+    ...((isInForce || earlier.scaling?.passed) && membership),
     updated,
     available,
     scaling: hasBegunScaling(service, next) ? earlier.scaling : undefined,
     waitsFor: providers.length > 0 ? providers : undefined,
     changing: isChanging(observation, headline) || undefined,
+    exportsDue: isInForce ? due.some((child) => isExports(service, child)) || undefined : earlier.exportsDue,
     rolloutPhase: isDone || outcome.isRollouts ? phase : undefined,
     storage: storage.record,
     // A replacement that had begun would have been finished before anything was observed.
@@ -50,11 +57,22 @@ export function restated(service: StatefulService, headline: Headline, now: numb
 
 /** A provider that is merely unhealthy, or whose own change is refused, holds up nobody. */
 function isChanging(observation: Observation, { phase }: Headline): boolean {
-  const { rollout, membership, spec, workload } = observation;
+  const { service, rollout, rolloutLags, membership, spec, workload } = observation;
+  if (phase === 'Stalled' && isLeftUnfinished(service, rollout, rolloutLags)) return true;
   const isScaling = !isWait(workload) && membership.replicas !== spec.replicas;
   return (
     phase === 'Progressing' || isScaling || rollout?.status?.current !== undefined || waitsFor(observation).length > 0
   );
+}
+
+/** Whether a service that has stalled did so in the middle of an earlier change, for which its dependants still wait. */
+export function isLeftUnfinished(
+  { status = {} }: StatefulService,
+  rollout: StatefulRollout | undefined,
+  rolloutLags: boolean,
+): boolean {
+  if (rollout?.status?.current || status.scaling) return true;
+  return status.changing === true && (rolloutLags || status.exportsDue === true);
 }
 
 /**

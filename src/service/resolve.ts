@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ServiceSpec } from '../api/service-spec.ts';
 import type { StatefulService } from '../api/service.ts';
 import { ConfigMaps, Secrets, StatefulSets } from '../kube/resources.ts';
-import type { ObjectRef, StatefulSet } from '../kube/types.ts';
+import type { ObjectRef, Pod, StatefulSet } from '../kube/types.ts';
 import type { Files, Render } from '../render/job.ts';
 import { digestValues } from '../rollout/config/hashes.ts';
 import { missingParts } from '../rollout/config/view.ts';
+import { claimTemplateNames, lacksClaims } from '../rollout/outdated.ts';
 import { listed } from '../rollout/phrases.ts';
 import { configReferences, sourceId } from '../workload/config-references.ts';
 import {
@@ -20,7 +21,7 @@ import {
 import { type Exports, isSameExports } from './exports.ts';
 import { renderFiles, type Scope } from './files.ts';
 import { type Link, readLinks, readProperties, readUpcomingExports } from './inputs.ts';
-import { membershipOf } from './membership.ts';
+import { membershipOf, withoutGrowth } from './membership.ts';
 import { exportsName, FILES_VOLUME, KEY_FIELD, keyName, peersName } from './names.ts';
 import { claimOn } from './ownership.ts';
 import { podTemplateOf } from './pod-template.ts';
@@ -33,6 +34,8 @@ export interface ResolveOptions {
   freshKey: Buffer;
   /** Look past what is under way: every member has joined or left, and every provider has published. */
   settled?: boolean;
+  /** The service's pods, if its size is to change. */
+  pods?: Pod[];
 }
 
 /** What a service should be, given the objects that it refers to. */
@@ -41,6 +44,8 @@ export interface Resolution extends Blueprint {
   sources: Sources;
   /** The StatefulSet of that name as it is, whoever owns it. */
   liveSet?: StatefulSet;
+  /** The pods that have yet to restart for a new claim. Kubernetes adds and removes no pod until they have. */
+  lackingClaims: string[];
   links: Link[];
   /** What the service has to publish, unless a Secret for that is missing. */
   exports?: Exports;
@@ -70,7 +75,12 @@ export async function resolve(
     findMissingConfig(sources, name, spec),
   ]);
   const ownSet = liveSet && claimOn(liveSet, service) === 'Own' ? liveSet : undefined;
-  const present = membershipOf(spec, service.status, ownSet);
+  const lackingClaims = (options.pods ?? [])
+    .filter((pod) => ownSet && lacksClaims(ownSet, pod))
+    .map(({ metadata }) => metadata.name);
+  const wanted = membershipOf(spec, service.status, ownSet);
+  const awaitsClaims = ownSet && (lackingClaims.length > 0 || addedClaims(spec, ownSet).length > 0);
+  const present = awaitsClaims ? withoutGrowth(wanted, ownSet, service.status) : wanted;
   const membership = options.settled ? { ...present, replicas: spec.replicas, peers: spec.replicas } : present;
   const key = (await readKey(reader, service, ownSet)) ?? options.freshKey;
 
@@ -82,7 +92,13 @@ export async function resolve(
       });
   const blueprint = { service, spec, membership };
   const workload = isWait(files) ? files : (missing ?? expandWorkload(blueprint, files, key));
-  return { ...blueprint, ...rendering, key, sources, liveSet, links, exports, workload };
+  return { ...blueprint, ...rendering, key, sources, liveSet, lackingClaims, links, exports, workload };
+}
+
+/** The entries of `storage` that the set's pods would have to restart for. */
+export function addedClaims({ storage = [] }: ServiceSpec, set: StatefulSet): string[] {
+  const added = storage.map(({ name }) => name).filter((name) => !claimTemplateNames(set).includes(name));
+  return set.spec.replicas === 0 ? [] : added.sort();
 }
 
 /** Every object that the service should have, in the order in which to apply them. */

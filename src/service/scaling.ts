@@ -5,6 +5,7 @@ import type { StatefulService } from '../api/service.ts';
 import type { Pod } from '../kube/types.ts';
 import { counted, listed } from '../rollout/phrases.ts';
 import { isReady, parsePodName } from '../workload/pod.ts';
+import type { Budgets } from './budgets.ts';
 import { isHeldByAnother } from './hold.ts';
 import { type Wait, wait } from './wait.ts';
 
@@ -18,10 +19,15 @@ export interface ScalingFacts {
   replicas: number;
   pods: Pod[];
   rollout: StatefulRollout;
+  budgets?: Budgets;
+  lackingClaims?: string[];
+  /** Whether the set has yet to get a new claim template. */
+  addsClaims?: boolean;
 }
 
 /** The member whose turn it is, whether or not it may go ahead. */
-export function nextToScale(replicas: number, target: number): Scale | undefined {
+export function nextToScale({ status }: StatefulService, replicas: number, target: number): Scale | undefined {
+  if (status?.scaling?.passed && status.scaling.ordinal === replicas - 1) return { kind: 'Scale', ...status.scaling };
   if (replicas === target) return undefined;
   return replicas < target
     ? { kind: 'Scale', hook: 'beforeJoin', ordinal: replicas }
@@ -43,9 +49,26 @@ export function planScaling(facts: ScalingFacts): Scale | Wait | undefined {
   const goal = `Scaling to ${spec.replicas}`;
   const departing = departingPods(pods, replicas);
   if (departing.length > 0) return wait('Scaling', `${goal}: ${listed(departing)} is stopping.`);
-  const next = nextToScale(replicas, spec.replicas);
+  const next = nextToScale(service, replicas, spec.replicas);
   if (!next) return undefined;
-  return waitForRollout(service, rollout, goal) ?? checkAvailability(facts, next, goal) ?? next;
+  return (
+    waitForClaims(facts, next, goal) ??
+    waitForRollout(service, rollout, goal) ??
+    checkAvailability(facts, next, goal) ??
+    next
+  );
+}
+
+/** Members leave before a claim is added, and join after, since a new member's files may need the new volume. */
+function waitForClaims(
+  { rollout, lackingClaims = [], addsClaims }: ScalingFacts,
+  next: Scale,
+  goal: string,
+): Wait | undefined {
+  if (lackingClaims.length === 0 && !(addsClaims && next.hook === 'beforeJoin')) return undefined;
+  const { namespace, name } = rollout.metadata;
+  const message = `${goal} waits until every pod has restarted with the new claim.`;
+  return wait('AwaitingClaims', message, `See: belay -n ${namespace} status rollout/${name}`);
 }
 
 /** Members change only between waves, and under the service's own hold. */
@@ -60,12 +83,17 @@ export function waitForRollout(service: StatefulService, rollout: StatefulRollou
 }
 
 function checkAvailability(
-  { service, spec, replicas, pods }: ScalingFacts,
+  { service, spec, replicas, pods, budgets }: ScalingFacts,
   next: Scale,
   goal: string,
 ): Wait | undefined {
   const { namespace, name } = service.metadata;
-  const ready = new Set(pods.filter(isReady).map(({ metadata }) => metadata.name));
+  const ready = new Set(
+    pods
+      .filter(isReady)
+      .map(({ metadata }) => metadata.name)
+      .filter((pod) => !budgets?.evicted.includes(pod)),
+  );
   const downAmongFirst = (count: number): string[] =>
     Array.from({ length: count }, (_, ordinal) => `${name}-${ordinal}`).filter((pod) => !ready.has(pod));
   const waitForPods = (reason: 'PodsUnavailable' | 'BelowMinAvailable', why: string, down: string[]): Wait =>
@@ -99,8 +127,13 @@ function checkAvailability(
     );
   }
   // As for a restart, a healthy pod does not go while another is down, unless that one is to go as well.
-  const stayingDown = downAmongFirst(spec.replicas);
-  return stayingDown.length > 0
-    ? waitForPods('PodsUnavailable', `${member} does not leave while`, stayingDown)
-    : undefined;
+  const stayingDown = downAmongFirst(Math.min(spec.replicas, remaining));
+  if (stayingDown.length > 0) return waitForPods('PodsUnavailable', `${member} does not leave while`, stayingDown);
+  const [budget] = budgets?.exhausted ?? [];
+  if (budget === undefined) return undefined;
+  return wait(
+    'BudgetExhausted',
+    `${goal}: the disruption budget ${budget} does not admit losing ${member}.`,
+    `Lower what it keeps up, or see: kubectl -n ${namespace} describe pdb ${budget}`,
+  );
 }

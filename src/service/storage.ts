@@ -4,7 +4,6 @@ import { mapLimited } from '../kube/concurrency.ts';
 import { hasCode } from '../kube/errors.ts';
 import { isLarger } from '../kube/quantity.ts';
 import type { StatefulSet } from '../kube/types.ts';
-import { claimTemplateNames } from '../rollout/outdated.ts';
 import { listed } from '../rollout/phrases.ts';
 import {
   type Claim,
@@ -19,7 +18,7 @@ import {
 import { claimsDigest } from './expand.ts';
 import { CLAIMS_ANNOTATION } from './names.ts';
 import { claimOn } from './ownership.ts';
-import type { Resolution } from './resolve.ts';
+import { addedClaims, type Resolution } from './resolve.ts';
 import { isWait, type Wait, wait } from './wait.ts';
 
 export const MAX_PARALLEL_GROWTH = 8;
@@ -47,8 +46,8 @@ export async function inspectStorage(client: KubeClient, resolution: Resolution)
   if (!needsReplacement && unchanged.record?.settled === digest) return unchanged;
 
   const wanted = workload.set.manifest as unknown as StatefulSet;
-  const added = claimTemplateNames(wanted).filter((name) => !claimTemplateNames(liveSet).includes(name));
-  const addsClaims = added.length > 0 && liveSet.spec.replicas !== 0;
+  const added = addedClaims(spec, liveSet);
+  const addsClaims = added.length > 0;
   if (addsClaims && !spec.allowNewClaims) {
     const message = `spec.storage gains ${listed(added)}, for which pods must restart in ascending order, whatever their zone.`;
     return { ...unchanged, refusal: wait('StorageRefused', message, 'To accept that, set spec.allowNewClaims.') };

@@ -4104,7 +4104,7 @@ spec:
                   required:
                     - hook
                     - ordinal
-                  description: Scaling actions that have begun and have yet to succeed.
+                  description: The member whose scaling actions have begun, until it has joined or left.
                   properties:
                     hook:
                       type: string
@@ -4115,6 +4115,31 @@ spec:
                     ordinal:
                       type: integer
                       description: The member that they are for.
+                    passed:
+                      description: Whether they have succeeded, so that the member only has to stop.
+                      type: boolean
+                ports:
+                  type: array
+                  description: "The ports of the Services: those of the spec, and former ones that may be in use."
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - port
+                      - protocol
+                    properties:
+                      name:
+                        type: string
+                        description: The name that pods have, or had, for it.
+                      port:
+                        type: integer
+                        description: Its number.
+                      protocol:
+                        type: string
+                        description: Its protocol.
+                exportsDue:
+                  type: boolean
+                  description: Whether the exports of the applied spec have yet to be published.
                 waitsFor:
                   type: array
                   description: The linked services whose changes must finish first.

@@ -8,6 +8,7 @@ import { openRequests } from '../requests.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { zoneAnnotation } from '../zones.ts';
 import type { Step } from './decision.ts';
+import { isApplied } from './owner.ts';
 
 /**
  * Writes onto pods what only they can remember: the config that they started with, their zone, and that they were there
@@ -34,7 +35,9 @@ export function annotatePods(snapshot: Snapshot, members: Member[]): Step | unde
     );
     // A pod that would run the same on the new revision is moved to it, so that Kubernetes too counts it as updated.
     const isMoved =
-      isOnCurrentTemplate(set, pod) && pod.metadata.labels?.[REVISION_LABEL] !== set.status?.updateRevision;
+      isApplied(snapshot.rollout, set.status?.updateRevision) &&
+      isOnCurrentTemplate(snapshot, set, pod) &&
+      pod.metadata.labels?.[REVISION_LABEL] !== set.status?.updateRevision;
     const labels = isMoved ? { [REVISION_LABEL]: set.status?.updateRevision ?? '' } : undefined;
     return due.length > 0 || labels ? [{ member, labels, annotations: Object.fromEntries(due) }] : [];
   });

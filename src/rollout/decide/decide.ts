@@ -11,6 +11,7 @@ import { awaitWave, enforceTimeout, holdWhileHalted, holdWhilePaused, holdWhileS
 import { finishPods } from './hooks.ts';
 import { inspectPod } from './limits.ts';
 import { findObstacle, setsThatLeftPods } from './obstacles.ts';
+import { wantsBudgetLocked } from './owner.ts';
 import { DOWN_GRACE_MS, graceEndsAt, replaceBroken, replaceDown } from './repair.ts';
 import { roll } from './roll.ts';
 import { replaceSuspects } from './rollback.ts';
@@ -75,7 +76,7 @@ function chooseStep(snapshot: Snapshot, members: Member[], memory: Memory, now: 
     step = awaitHealth(members) ?? step;
   }
   if (step.kind !== 'Done' && step.kind !== 'Wait') return step;
-  const budget = alignBudget(snapshot, members, memory.current?.wave !== undefined);
+  const budget = alignBudget(snapshot, members, needsLock(snapshot, memory));
   return budget ?? (step.kind === 'Wait' ? withWakeUp(step, members, memory, now) : step);
 }
 
@@ -95,9 +96,13 @@ function awaitHealth(members: Member[]): Wait | undefined {
   });
 }
 
+function needsLock({ rollout }: Snapshot, { current }: Memory): boolean {
+  return current?.wave !== undefined || wantsBudgetLocked(rollout);
+}
+
 /** Whatever holds a rollout up, it must not hold up drains. */
 function budgetBehind({ reason }: Wait, snapshot: Snapshot, members: Member[], memory: Memory): Step | undefined {
-  const locked = memory.current?.wave !== undefined;
+  const locked = needsLock(snapshot, memory);
   if (reason === 'StatefulSetMissing') return unlockBudget(snapshot);
   const membersInDoubt =
     reason === 'StatefulSetChanging' || reason === 'OverlappingSelectors' || reason === 'InvalidSpec';

@@ -5,6 +5,7 @@ import { lacksClaims } from '../outdated.ts';
 import { counted, listed, troubles } from '../phrases.ts';
 import { disruptionsAllowed, userBudgetsOver } from './budgets.ts';
 import { type Wait, wait } from './decision.ts';
+import { awaitOwner } from './owner.ts';
 import { availableMembers, type Situation } from './situation.ts';
 
 // Every wave that takes a healthy pod down passes through `admit`. Each limit looks at a wave with `next` as its last pod.
@@ -12,7 +13,7 @@ type Limit = (situation: Situation, wave: Member[], next: Member) => Wait | unde
 
 const noHold: Limit = ({ snapshot }) => {
   const purpose = snapshot.rollout.metadata.annotations?.[HOLD_ANNOTATION];
-  if (purpose === undefined) return undefined;
+  if (purpose === undefined) return awaitOwner(snapshot);
   return wait('Held', `Held for ${purpose.slice(0, 200)}.`, {
     remedy: `Whoever set the annotation ${HOLD_ANNOTATION} removes it.`,
   });

@@ -5,6 +5,7 @@ import { isAvailable, isDown, isUpdated, type Member, namesOf } from '../members
 import { getPermission } from './checks.ts';
 import { launch } from './launch.ts';
 import { isOrderedReady, replaceable } from './limits.ts';
+import { awaitOwner, isLeaving } from './owner.ts';
 import type { Rule, Situation } from './situation.ts';
 import { awayMembers } from './wave-progress.ts';
 
@@ -18,22 +19,22 @@ export function graceEndsAt(pod: Pod, run: Run | undefined): number {
 
 /** Replaces pods that an overtaken change broke. They serve nobody, so no gate, budget or approval protects them. */
 export const replaceBroken: Rule = (situation) => {
-  const { members, run, interrupted } = situation;
+  const { snapshot, run, interrupted } = situation;
   const inWave = namesOf([...(run.wave?.pods ?? []), ...(interrupted?.kind === 'Repair' ? interrupted.pods : [])]);
   const failedSinceChange = ({ pod }: Member): boolean =>
     pod !== undefined &&
     faultOf(pod) !== undefined &&
     Date.parse(pod.metadata.creationTimestamp) + 1000 > Date.parse(run.pendingSince);
-  const broken = replaceable(members).filter(
+  const broken = repairable(situation).filter(
     (member) => isDown(member) && (inWave.includes(member.name) || failedSinceChange(member)),
   );
-  return broken.length > 0 ? launch(situation, 'Repair', broken) : undefined;
+  return broken.length > 0 ? (awaitOwner(snapshot) ?? launch(situation, 'Repair', broken)) : undefined;
 };
 
 /** Replaces other outdated pods that are down, before any healthy one, and one zone at a time. */
 export const replaceDown: Rule = (situation) => {
-  const { members, run, now } = situation;
-  const overdue = replaceable(members).filter(
+  const { snapshot, run, now } = situation;
+  const overdue = repairable(situation).filter(
     (member) =>
       isDown(member) &&
       member.pod !== undefined &&
@@ -44,12 +45,20 @@ export const replaceDown: Rule = (situation) => {
   const [first] = overdue;
   if (!first || !isChangeTrusted(situation)) return undefined;
   const pods = first.zone === undefined ? [first] : overdue.filter(({ zone }) => zone === first.zone);
-  return getPermission(situation, first.zone ?? `pod/${first.name}`) ?? launch(situation, 'Repair', pods);
+  return (
+    awaitOwner(snapshot) ??
+    getPermission(situation, first.zone ?? `pod/${first.name}`) ??
+    launch(situation, 'Repair', pods)
+  );
 };
 
 /** If the change has cost the cluster its quorum, the old leader holds the last good state. */
 export function isKeptAsLeader({ spec, run }: Situation, { name }: Member): boolean {
   return spec.leader?.handover !== undefined && run.underWay === true && name === run.leader;
+}
+
+function repairable({ members, snapshot }: Situation): Member[] {
+  return replaceable(members).filter(({ name }) => !isLeaving(snapshot.rollout, name));
 }
 
 function isProtected(situation: Situation, member: Member): boolean {
