@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeExports, encodeExports, exportsOf } from './exports.ts';
+import { decodeExports, encodeExports, exportsOf, withAdditions } from './exports.ts';
 
 const secretOf = (exports) => {
   const { annotations, data } = encodeExports(exports);
@@ -25,7 +25,7 @@ test('exports come back from their Secret as they went in', () => {
   fc.assert(check, { seed: 6, numRuns: 300 });
 });
 
-test('a Secret that has lost a key or its layout counts as unpublished', () => {
+test('a Secret that has lost a key or its layout counts as damaged', () => {
   const exports = exportsOf({ name: 'db' }, { exports: ['a'], replicas: 1 }, { values: { a: 'x' }, secret: [] });
   const {
     metadata,
@@ -33,4 +33,14 @@ test('a Secret that has lost a key or its layout counts as unpublished', () => {
   } = secretOf(exports);
   expect(decodeExports({ metadata, data })).toBeUndefined();
   expect(decodeExports({ ...secretOf(exports), metadata: {} })).toBeUndefined();
+});
+
+test('additions reach into maps, and change nothing that is published', () => {
+  const withLimits = (limits) =>
+    exportsOf({ name: 'db' }, { exports: ['limits'], replicas: 1 }, { values: { limits }, secret: [] });
+  const published = withLimits({ max: 5, disk: { soft: 1 }, list: [1], gone: true, text: 'a' });
+  const upcoming = withLimits({ max: 6, min: 1, disk: { soft: 2, hard: 3 }, list: [1, 2], text: { a: 1 } });
+  expect(withAdditions(published, upcoming)).toEqual(
+    withLimits({ max: 5, min: 1, disk: { soft: 1, hard: 3 }, list: [1], gone: true, text: 'a' }),
+  );
 });

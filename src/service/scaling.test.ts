@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { judgeBudgets } from './budgets.ts';
 import { membershipOf } from './membership.ts';
 import { planScaling } from './scaling.ts';
 
@@ -65,4 +66,24 @@ test('the StatefulSet tells the members only when status is lost', () => {
   const set = { metadata: { annotations: { 'belay.dev/founders': '3' } }, spec: { replicas: 5 } };
   expect(membershipOf({ replicas: 3 }, undefined, set)).toEqual({ founders: 3, replicas: 5, peers: 5 });
   expect(membershipOf({ replicas: 3 }, three, set)).toEqual(three);
+});
+
+test('a member whose beforeRemove has passed is one until the set is written, and does not come back by itself', () => {
+  const status = { ...three, scaling: { hook: 'beforeRemove', ordinal: 2, passed: true } };
+  const membersWith = (replicas) => membershipOf({ replicas: 3 }, status, { spec: { replicas } }).replicas;
+  expect([membersWith(3), membersWith(2)]).toEqual([3, 2]);
+});
+
+test.each([
+  ['admits a removal', { disruptionsAllowed: 1 }, []],
+  ['is spent', { disruptionsAllowed: 0 }, ['mine']],
+  ['has yet to see its spec', { disruptionsAllowed: 1, observedGeneration: 0 }, ['mine']],
+  ['still counts a member that has left', { disruptionsAllowed: 1, currentHealthy: 3 }, ['mine']],
+])("the user's budget %s", (_claim, status, exhausted) => {
+  const budget = {
+    metadata: { name: 'mine', generation: 1 },
+    spec: { selector: {} },
+    status: { observedGeneration: 1, currentHealthy: 2, ...status },
+  };
+  expect(judgeBudgets([budget], [podOf(0, true), podOf(1, true)], 'own', 'db-1').exhausted).toEqual(exhausted);
 });

@@ -1,3 +1,5 @@
+import { Secrets, Services } from '../../src/kube/resources.ts';
+import { eventually } from '../support/cluster.ts';
 import { secret } from '../support/manifests.ts';
 import {
   changeService,
@@ -104,4 +106,35 @@ test.concurrent('services that link to each other start, and change together', a
   await servicesReady(stage, 'a', 'b', 'a');
   expect(await filesOf(stage, 'a-0')).toEqual({ 'app.conf': 'b2,b3' });
   expect(await filesOf(stage, 'b-0')).toEqual({ 'app.conf': 'a2,a3' });
+});
+
+test.concurrent('through a change of port, an invalid edit and lost exports, a dependant keeps the old port', async ({
+  stage,
+  expect,
+}) => {
+  const paused = { rollout: { paused: true } };
+  const observer = await openServices(stage, [
+    service({ replicas: 1, ...paused }),
+    consumer('{{ links.db.ports.sql }}', paused),
+  ]);
+  const ports = async () =>
+    (await stage.get(Services, 'db')).spec.ports.map(({ port, targetPort }) => `${port}>${targetPort}`).sort();
+  await changeService(stage, { ports: [{ name: 'sql', port: 5433 }] });
+  await serviceStatus(stage, 'NeedsPodsDeletion');
+  expect(await ports()).toEqual(['5432>sql', '5433>sql']);
+
+  await changeService(stage, { exports: ['unknown'] });
+  expect(await serviceStatus(stage, 'InvalidSpec')).toMatchObject({ changing: true });
+  await changeService(stage, { exports: null });
+  await stage.delete(Secrets, 'db-exports');
+  await serviceStatus(stage, ({ message }) => message.includes('Secret/db-exports is deleted'));
+  expect(await stage.get(Secrets, 'db-exports')).toBeUndefined();
+
+  await changeService(stage, { rollout: { paused: false } });
+  await serviceStatus(stage, 'NeedsPodsDeletion', 'app');
+  await serviceStatus(stage, ({ message }) => message.includes('keep port 5432 for statefulservice/app'));
+  expect(await ports()).toEqual(['5432>sql', '5433>sql']);
+  await changeService(stage, { rollout: { paused: false } }, 'app');
+  await eventually(async () => expect(await ports()).toEqual(['5433>5433']));
+  expect(await observer.restarts()).toEqual(observer.each(1));
 });

@@ -175,3 +175,36 @@ test.concurrent('without the CRD of services, the operator says so and still rol
   expect(await stage.images()).toEqual(['db:2']);
   expect(stage.logs).toContainEqual(expect.objectContaining({ cause: 'their CRD is not installed' }));
 });
+
+test.concurrent('a stalled service restarts nobody for a Secret, and then each pod once', async ({ stage, expect }) => {
+  const spec = {
+    replicas: 1,
+    secretProperties: { password: { name: 'auth', key: 'password' } },
+    mounts: [{ secret: 'auth', mountPath: '/auth' }],
+    config: config('{{ properties.password }}'),
+    rollout: { restartOn: { settle: '0s' } },
+  };
+  const observer = await openServices(stage, [secret({ password: 'one' }), service(spec)]);
+  await changeService(stage, { config: config('{{ typo }}') });
+  await stage.apply(secret({ password: 'two' }));
+  await stage.waitsFor('Held');
+  await changeService(stage, spec);
+  await servicesReady(stage);
+  expect([observer.deleted(), await filesOf(stage, 'db-0')]).toEqual([['db-0'], { 'app.conf': 'two' }]);
+});
+
+test.concurrent('a pod that was made from an edited StatefulSet restarts, and no other', async ({ stage, expect }) => {
+  const observer = await openServices(stage, [service({ replicas: 2 })]);
+  await stage.stopOperator();
+  const edit = { spec: { template: { spec: { containers: [{ name: 'main', image: 'db:edited' }] } } } };
+  const { metadata } = await stage.patch(StatefulSets, 'db', edit, { type: 'strategic' });
+  await eventually(async () => (await stage.get(StatefulSets, 'db')).status.observedGeneration === metadata.generation);
+  await stage.delete(Pods, 'db-1');
+  await eventually(async () => expect(await stage.images()).toEqual(['db:1', 'db:edited']));
+  await stage.startOperator();
+  await servicesReady(stage);
+  expect([observer.deleted(), await stage.images()]).toEqual([
+    ['db-1', 'db-1'],
+    ['db:1', 'db:1'],
+  ]);
+});

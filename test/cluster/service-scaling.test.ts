@@ -1,6 +1,7 @@
 import { StatefulRollouts } from '../../src/api/rollout.ts';
-import { ConfigMaps, Pods, StatefulSets } from '../../src/kube/resources.ts';
-import { eventually } from '../support/cluster.ts';
+import { ConfigMaps, PodDisruptionBudgets, Pods, StatefulSets } from '../../src/kube/resources.ts';
+import { client, eventually } from '../support/cluster.ts';
+import { budget } from '../support/manifests.ts';
 import { startMockApp } from '../support/mock-app.ts';
 import {
   changeService,
@@ -105,4 +106,31 @@ test.concurrent('a member whose removal succeeded as replicas was put back leave
   await servicesReady(stage);
   expect(app.calls.map(({ what, pod }) => `${what} ${pod}`)).toEqual(['remove db-2', 'join db-2']);
   expect(await observer.restarts()).toEqual(observer.each(1, ['db-2']));
+});
+
+test.concurrent('a removal keeps drains out, and after its action looks again at pods and budgets', async ({
+  stage,
+  expect,
+}) => {
+  const app = await startMockApp(stage.signal);
+  const observer = await openServices(stage, [service({ scaling: scalingWith(app), rollout: { minAvailable: 2 } })]);
+  const { metadata } = await stage.get(Pods, 'db-0');
+  let drain;
+  app.answer = async () => {
+    drain = await client.evict(metadata, { uid: metadata.uid, dryRun: true }).catch(({ code }) => code);
+    await stage.setReady('db-0', false);
+    return 200;
+  };
+  await changeService(stage, { replicas: 2 });
+  await serviceStatus(stage, 'BelowMinAvailable');
+  expect(drain).toBe(429);
+  await eventually(async () => expect((await stage.list(PodDisruptionBudgets))[0].spec.minAvailable).toBe(2));
+
+  await stage.apply(budget({ minAvailable: 3, selector: { matchLabels: { 'belay.dev/service': 'db' } } }));
+  await stage.setReady('db-0', true);
+  await serviceStatus(stage, 'BudgetExhausted');
+  expect(observer.deleted()).toEqual([]);
+  await stage.patch(PodDisruptionBudgets, 'mine', { spec: { minAvailable: 2 } });
+  await servicesReady(stage);
+  expect([observer.deleted(), app.calls.length]).toEqual([['db-2'], 1]);
 });

@@ -86,3 +86,14 @@ test.concurrent('a new claim needs allowNewClaims, and pods then gain it in asce
   expect(observer.mostPodsDown).toBe(1);
   expect(await stage.list(Claims)).toHaveLength(6);
 });
+
+test.concurrent.for([
+  [1, 2, ['db-0']],
+  [2, 1, ['db-1', 'db-0']],
+])('one edit adds a claim and scales from %i to %i', async ([from, to, deleted], { stage, expect }) => {
+  const observer = await openServices(stage, [service({ replicas: from, allowNewClaims: true })]);
+  await changeService(stage, { replicas: to, storage: [data('1Gi')] });
+  await servicesReady(stage);
+  expect(observer.deleted()).toEqual(deleted);
+  expect([(await stage.list(Pods)).length, (await stage.list(Claims)).length]).toEqual([to, to]);
+});
