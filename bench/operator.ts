@@ -4,6 +4,9 @@ import { BELAY, startProcess } from '../test/support/process.ts';
 /** Starts the built operator as a user would, and resolves once it is at work. */
 export async function startOperator(kubeconfig, flags = []) {
   const operator = startProcess(process.execPath, [BELAY, 'operator', '--kubeconfig', kubeconfig, ...flags]);
+  void operator.exited.then(({ code, stdout, stderr }) => {
+    if (code !== 0) throw new Error(`The operator failed. It ended with:\n${stdout.slice(-2000)}${stderr}`);
+  });
   await operator.printed('operator ready', { timeout: 120_000 });
   const { port } = JSON.parse(operator.stdout.split('\n').find((line) => line.includes('serving metrics')));
 

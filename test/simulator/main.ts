@@ -42,11 +42,11 @@ async function simulateMutants() {
   let caught = 0;
   for (const mutation of chosen) {
     const { search } = await loadSimulator(mutation);
-    const { totals, failure } = await search({ ...options, shrink: false });
+    // A mutant that merely throws proves nothing about the rules.
+    const { totals, failure } = await search({ ...options, shrink: false, passOver: 'error' });
     const outcome = failure ? `seed ${failure.seed} breaks ${failure.rule}: ${failure.detail}` : 'NOT CAUGHT';
     console.log(`Without "${mutation.rule}", after ${totals.histories}: ${outcome}`);
-    // A mutant that merely throws proves nothing about the rules.
-    if (failure && failure.rule !== 'error') caught++;
+    if (failure) caught++;
   }
   console.log(`Caught ${caught} of ${chosen.length}.`);
   return caught > 0 && caught === chosen.length;

@@ -16,7 +16,7 @@ async function cluster(layout) {
     pod,
     client: clientOf(world, { request: async (_, apply) => apply() }),
     budget: () => store.list('budgets')[0],
-    evict(name) {
+    evict: (name) => {
       const isAdmitted = budgets.admit(pod(name));
       if (isAdmitted) workload.delete(pod(name));
       return isAdmitted;
