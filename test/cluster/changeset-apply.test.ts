@@ -3,7 +3,7 @@ import { describe } from 'vitest';
 import { Changesets } from '../../src/api/changeset.ts';
 import { ConfigMaps, CustomResourceDefinitions, Namespaces, Secrets, Services } from '../../src/kube/resources.ts';
 import { asYaml, deployment, job, service, test } from '../support/changesets.ts';
-import { belay, client, deleteNamespace, eventually } from '../support/cluster.ts';
+import { belay, client, eventually } from '../support/cluster.ts';
 import { database } from '../support/database.ts';
 import { configMap, secret } from '../support/manifests.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -71,7 +71,6 @@ describe.concurrent('applying', () => {
     const input = asYaml([configMap({ a: '1' }), { apiVersion: 'v1', kind: 'Namespace', metadata: { name } }]);
     expect(await belay(['apply', '-n', name, '-f', '-'], { input })).toMatchObject({ code: 0 });
     expect(await client.list(Changesets, { namespace: name })).toHaveLength(1);
-    await deleteNamespace(name);
   });
 
   test('reads files and directories, and -c continues a changeset', async ({ cli, stage, onTestFinished, expect }) => {
@@ -94,18 +93,23 @@ describe.concurrent('applying', () => {
     expect([await stage.get(ConfigMaps, 'cfg'), await stage.get(Services, 'db')]).toEqual([undefined, undefined]);
   });
 
-  test.for(['belay.dev/unmanaged', 'gravitational.io/customer-managed'])(
-    'skips an object annotated %s, and says so',
-    async (annotation, { cli, stage, expect }) => {
-      await cli.apply(configMap({ a: '1' }), '-c', 'first');
-      await stage.patch(ConfigMaps, 'cfg', { metadata: { annotations: { [annotation]: '' } } });
-      const skipped = new RegExp(`skip +ConfigMap/cfg\\s+It is annotated ${annotation}`);
-      expect((await cli.apply(configMap({ a: '2' }))).stdout).toMatch(skipped);
-      expect((await cli.run('delete', 'cm/cfg')).stdout).toMatch(skipped);
-      expect((await cli.run('revert', 'first')).stdout).toMatch(skipped);
-      expect((await stage.get(ConfigMaps, 'cfg')).data).toEqual({ a: '1' });
-    },
-  );
+  test('skips objects that are annotated as unmanaged, and says so', async ({ cli, stage, expect }) => {
+    const marks = Object.entries({ ours: 'belay.dev/unmanaged', rigs: 'gravitational.io/customer-managed' });
+    const maps = (a) => marks.map(([name]) => configMap({ a }, name));
+    await cli.apply(maps('1'), '-c', 'first');
+    for (const [name, mark] of marks)
+      await stage.patch(ConfigMaps, name, { metadata: { annotations: { [mark]: '' } } });
+    const runs = [
+      await cli.apply(maps('2')),
+      await cli.run('delete', 'cm/ours', 'cm/rigs'),
+      await cli.run('revert', 'first'),
+    ];
+    for (const [name, mark] of marks) {
+      for (const { stdout } of runs)
+        expect(stdout).toMatch(new RegExp(`skip +ConfigMap/${name}\\s+It is annotated ${mark}`));
+      expect((await stage.get(ConfigMaps, name)).data).toEqual({ a: '1' });
+    }
+  });
 
   test('plans again if an object changes between the plan and its step', async ({ cli, stage, namespace, expect }) => {
     await cli.apply(configMap({ a: '1' }));

@@ -6,11 +6,13 @@ import { ConfigMaps, namespaced, Secrets, StatefulSets } from '../../src/kube/re
 import { asYaml, job, letLocksLapse, ownership, sourced, test } from '../support/changesets.ts';
 import { client, createNamespace, eventually } from '../support/cluster.ts';
 import { claimSizes, claimTemplate, database, databaseIsReady, podsOf, survivors } from '../support/database.ts';
-import { afterEachWrite, killAfter } from '../support/interruption.ts';
+import { afterEachWrite, BOOKKEEPING, killAfter } from '../support/interruption.ts';
 import { configMap, secret } from '../support/manifests.ts';
 
 const Jobs = namespaced('batch/v1', 'Job', 'jobs');
 const EXHAUSTIVE = { timeout: 420_000 };
+// The deletion is finished after every write of the journal's own, and the resize is reverted after each.
+const STEPS_ONLY = { ignoring: BOOKKEEPING };
 
 // The most dangerous set: its claims go with it and with its replicas, and the change leaves out the replica count.
 const db = (size, replicas) =>
@@ -25,8 +27,8 @@ const GROWN = [db('15Gi'), configMap({ a: '2' }), secret({ key: 'new' })];
 const apply = (via, namespace, manifests) => applyManifests(via, sourced(manifests), { namespace, allowReplace: true });
 
 /** Gives each case a namespace that is in the original state, with no changeset. */
-function forEachWrite(manifests, scenario) {
-  return afterEachWrite(client, async (doomed) => {
+function forEachWrite(manifests, scenario, options) {
+  const run = async (doomed) => {
     const namespace = await createNamespace();
     for (const manifest of manifests) {
       const resource = [StatefulSets, ConfigMaps, Jobs].find(({ kind }) => kind === manifest.kind);
@@ -44,7 +46,8 @@ function forEachWrite(manifests, scenario) {
       await letLocksLapse(namespace);
     };
     await scenario({ namespace, kill, original, before });
-  });
+  };
+  return afterEachWrite(client, run, options);
 }
 
 async function revertAll(via, namespace) {
@@ -74,14 +77,15 @@ const asBefore = (before) => ({
 
 describe.concurrent('killed after each write in turn', () => {
   test('a resize is finished by the same command, with no pod restarted', EXHAUSTIVE, async ({ expect }) => {
-    const writes = await forEachWrite(ORIGINAL, async ({ namespace, kill, before }) => {
+    const scenario = async ({ namespace, kill, before }) => {
       await kill((dying) => apply(dying, namespace, GROWN));
       await apply(client, namespace, GROWN);
       expect(await stateOf(namespace)).toEqual({ ...asBefore(before), size: '15Gi', config: '2', hasSecret: true });
       expect(await claimSizes(namespace)).toEqual(['15Gi', '15Gi']);
       const [changeset, ...others] = await client.list(Changesets, { namespace });
       expect([changeset.status.phase, changeset.status.objects, others]).toEqual(['Applied', 5, []]);
-    });
+    };
+    const writes = await forEachWrite(ORIGINAL, scenario, STEPS_ONLY);
     expect(writes.filter((write) => write.includes('/statefulsets'))).toHaveLength(3);
   });
 
@@ -108,13 +112,14 @@ describe.concurrent('killed after each write in turn', () => {
     const imageIn = async (namespace) =>
       (await client.get(Jobs, { namespace, name: 'migrate' })).spec.template.spec.containers[0].image;
     const next = job({ image: 'migrate:2', suspend: true });
-    await forEachWrite([job({ suspend: true })], async ({ namespace, kill }) => {
+    const scenario = async ({ namespace, kill }) => {
       await kill((dying) => apply(dying, namespace, next));
       await apply(client, namespace, next);
       expect(await imageIn(namespace)).toBe('migrate:2');
       await revertAll(client, namespace);
       expect(await imageIn(namespace)).toBe('migrate:1');
-    });
+    };
+    await forEachWrite([job({ suspend: true })], scenario, STEPS_ONLY);
   });
 
   test('a deletion is finished by the same command, and can then be undone', EXHAUSTIVE, async ({ expect }) => {

@@ -2,7 +2,7 @@ import { describe } from 'vitest';
 import { ConfigMaps, namespaced, Namespaces, Pods, Services, StatefulSets } from '../../src/kube/resources.ts';
 import { Claims } from '../../src/workload/claims.ts';
 import { asYaml, deployment, service, test } from '../support/changesets.ts';
-import { belay, client, deleteNamespace, eventually } from '../support/cluster.ts';
+import { belay, client, eventually } from '../support/cluster.ts';
 import { claimTemplate, database, databaseIsReady, podsOf, survivors } from '../support/database.ts';
 import { configMap } from '../support/manifests.ts';
 
@@ -90,7 +90,6 @@ describe.concurrent('revert', () => {
     await belay(['apply', '-n', name, '-f', '-'], { input: asYaml(configMap({})) });
     expect((await cli.run('revert', 'install')).stdout).toMatch(/It is kept: deleting it would delete ConfigMap\/cfg/);
     expect((await client.get(Namespaces, { name })).metadata.deletionTimestamp).toBeUndefined();
-    await deleteNamespace(name);
   });
 });
 

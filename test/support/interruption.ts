@@ -49,7 +49,7 @@ function isWrite({ method, query, body = '' }) {
  * A changeset's creation, its lock and the Secrets of its journal. A death after one of these leaves every other object,
  * and the recorded steps, as the write before did, whatever the strategy. So they need not be tried for each.
  */
-export const BOOKKEEPING = /\/(leases|secrets)(\/|$)|^POST .*\/changesets$/;
+export const BOOKKEEPING = /\/leases\b|\/secrets\/belay-journal-|^POST .*\/(changesets|secrets)$/;
 
 /**
  * Runs `work` with a client that dies after a write: the one with that number, or the first that matches a pattern.
