@@ -6,7 +6,7 @@ import { toolPath } from '../test/support/tools.ts';
 import { inTurn, medianAndRange, printTable } from './figures.ts';
 import { createNamespace } from './objects.ts';
 
-const ROUNDS = 7;
+const ROUNDS = 15;
 
 /** 50 small applications. They have no replicas, so that starting pods does not compete for the processor. */
 function manifests() {

@@ -12,7 +12,8 @@ export function startup() {
   for (let round = 0; round < ROUNDS; round++) {
     for (const { args, times } of inTurn(commands, round)) {
       const startedAt = performance.now();
-      execFileSync(process.execPath, args);
+      // Extra certificates would add the same tenth of a second to both, and flatter the ratio.
+      execFileSync(process.execPath, args, { env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined } });
       times.push(performance.now() - startedAt);
     }
   }

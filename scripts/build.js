@@ -16,6 +16,8 @@ await build({
   bundle: true,
   // Each command is a chunk of its own, so `belay --help` loads almost nothing.
   splitting: true,
+  // Less to parse at start-up. Names stay, for stack traces and profiles.
+  minifyWhitespace: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',

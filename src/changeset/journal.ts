@@ -7,7 +7,7 @@ import {
   type StepRecord,
 } from '../api/changeset.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { isSameSubstance } from '../kube/content.ts';
+import { isSameSubstance, substanceOf } from '../kube/content.ts';
 import { ExplainedError, isConflict } from '../kube/errors.ts';
 import { fieldsOf, managersOf } from '../kube/managed-fields.ts';
 import { toTime } from '../kube/time.ts';
@@ -145,6 +145,10 @@ export class Journal {
 }
 
 function isAsPredicted(object: KubeObject, predicted: Manifest): boolean {
+  // The server writes both in one order, so comparing their text nearly always settles it, and is much quicker.
+  const textOf = (state: Manifest | KubeObject): string =>
+    JSON.stringify([substanceOf(state), managersOf(state).map(({ fieldsV1 }) => fieldsV1)]);
+  if (textOf(object) === textOf(predicted)) return true;
   const fields = [object, predicted].map((state) => fieldsOf(managersOf(state)));
   return isSameSubstance(object, predicted) && isDeepStrictEqual(fields[0], fields[1]);
 }

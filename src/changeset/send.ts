@@ -21,7 +21,8 @@ export function send(client: KubeClient, target: Target, write: Write, sending: 
   const object: Manifest = { ...body, metadata };
   const options = { dryRun, fieldManager: manager, fieldValidation: 'Strict' } as const;
   // Conflicts are judged from the dry run, and the version ensures that there are no new ones.
-  if (serverSide) return client.apply(target.resource, object, { ...options, force: true });
+  // An apply refuses unknown fields anyway. Strict would have the server parse it twice, for the duplicates that JSON lacks.
+  if (serverSide) return client.apply(target.resource, object, { ...options, fieldValidation: 'Ignore', force: true });
   if (!over) return client.create(target.resource, object, options);
   // A kind without a status subresource would lose its status.
   return client.update(target.resource, { ...object, status: (over as Manifest).status }, options);

@@ -2,7 +2,11 @@ import { InputError } from '../kube/errors.ts';
 import { readManifestFiles } from '../kube/manifest-files.ts';
 import { parseManifests, type SourcedManifest } from '../kube/manifests.ts';
 import { addAbortSignal, type Readable } from 'node:stream';
+import { setFlagsFromString } from 'node:v8';
 import type { Context } from './command.ts';
+
+/** In characters. With less, the command is over before V8's optimizing compiler has earned back its own time. */
+const WORTH_OPTIMIZING = 200_000;
 
 export interface InputFlags {
   filename: string[];
@@ -14,7 +18,9 @@ export async function readInput({ terminal, signal }: Context, flags: InputFlags
     if (process.stdin.isTTY) throw new InputError('-f - reads manifests from a pipe, and there is none.');
     return addAbortSignal(signal, process.stdin);
   };
-  const { manifests, warnings } = parseManifests(await readManifestFiles(flags.filename, { ...flags, stdin }));
+  const files = await readManifestFiles(flags.filename, { ...flags, stdin });
+  if (files.reduce((sum, { text }) => sum + text.length, 0) < WORTH_OPTIMIZING) setFlagsFromString('--no-opt');
+  const { manifests, warnings } = parseManifests(files);
   for (const warning of warnings) terminal.warn(warning);
   return manifests;
 }

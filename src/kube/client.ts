@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { ApiError, ConnectionError, tolerating } from './errors.ts';
 import { type ConnectionOptions, loadConnection } from './kubeconfig.ts';
 import { collectionPath, objectPath, Pods, type Resource } from './resources.ts';
-import { backoffDelay, pause, scoped } from './time.ts';
+import { backoffDelay, pause } from './time.ts';
 import { type Query, type RawRequest, Transport } from './transport.ts';
 import type { KubeObject, Manifest, ObjectRef } from './types.ts';
 
@@ -159,8 +159,7 @@ export class KubeClient {
 
   /** Retries only what is known not to have happened: a throttled request, or a read on a connection that dropped. */
   async request<T>(request: Request): Promise<T> {
-    const exchange = (): Promise<T> =>
-      scoped({ parent: this.signal, timeoutMs: REQUEST_TIMEOUT_MS }, (signal) => this.#exchange<T>(request, signal));
+    const exchange = (): Promise<T> => this.#exchange(request);
     for (let attempt = 1; ; attempt++) {
       try {
         return await (request.method === 'GET' ? this.transport.reads.pass(exchange, this.signal) : exchange());
@@ -183,7 +182,7 @@ export class KubeClient {
     throw ApiError.fromBody(code, await this.#read(response), request.path);
   }
 
-  async #exchange<T>(request: Request, signal: AbortSignal): Promise<T> {
+  async #exchange<T>(request: Request): Promise<T> {
     const response = await this.open({
       ...request,
       headers: {
@@ -191,7 +190,8 @@ export class KubeClient {
         'content-type': request.contentType ?? 'application/json',
       },
       body: request.body === undefined ? undefined : JSON.stringify(request.body),
-      signal,
+      signal: this.signal,
+      timeoutMs: REQUEST_TIMEOUT_MS,
     });
     const text = await this.#read(response);
     try {
@@ -201,14 +201,15 @@ export class KubeClient {
     }
   }
 
-  async #read(response: IncomingMessage): Promise<string> {
+  #read(response: IncomingMessage): Promise<string> {
     const chunks: Buffer[] = [];
-    try {
-      for await (const chunk of response) chunks.push(chunk as Buffer);
-    } catch (error) {
-      throw this.transport.unreachable(error);
-    }
-    return Buffer.concat(chunks).toString();
+    return new Promise((resolve, reject) => {
+      const fail = (cause: unknown = 'the answer was cut short'): void => reject(this.transport.unreachable(cause));
+      if (response.destroyed) fail();
+      response.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', fail);
+      response.on('end', () => resolve(Buffer.concat(chunks).toString()));
+      response.on('close', () => response.readableEnded || fail());
+    });
   }
 
   async #getOrAbsent<T>(request: Request): Promise<T | undefined> {

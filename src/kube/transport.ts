@@ -1,10 +1,10 @@
 import http from 'node:http';
 import https from 'node:https';
-import { checkServerIdentity } from 'node:tls';
+import { checkServerIdentity, createSecureContext, type SecureContext } from 'node:tls';
 import { createAgent } from './agent.ts';
 import { Turnstile } from './concurrency.ts';
 import { type Credential, Credentials } from './credentials.ts';
-import { ConnectionError, messageOf } from './errors.ts';
+import { ConnectionError, InputError, messageOf } from './errors.ts';
 import { dataOrFile } from './kubeconfig-file.ts';
 import type { Connection } from './kubeconfig.ts';
 
@@ -16,7 +16,9 @@ export interface RawRequest {
   query?: Query;
   headers?: Record<string, string>;
   body?: string;
-  signal: AbortSignal;
+  signal?: AbortSignal;
+  /** For the whole exchange, the answer's body included. */
+  timeoutMs?: number;
 }
 
 /** Hears of all traffic on a transport, for metrics and health. */
@@ -41,6 +43,8 @@ export class Transport {
   monitor: TrafficMonitor | undefined;
   readonly #credentials: Credentials;
   readonly #ca: string | undefined;
+  // Making one parses the certificates, which would otherwise be done for each connection.
+  readonly #contexts = new WeakMap<Credential, SecureContext>();
   #agent: Promise<http.Agent> | undefined;
   #clockOffset = 0;
 
@@ -98,8 +102,8 @@ export class Transport {
       method: request.method,
       path: this.#target(request.path, request.query),
       headers: Object.assign({}, request.headers, base.headers, length),
-      signal: request.signal,
     };
+    if (request.signal?.aborted) throw this.unreachable(request.signal.reason);
     const sentAt = Date.now();
     return new Promise((resolve, reject) => {
       const outgoing = (server.protocol === 'http:' ? http : https).request(server, options, (response) => {
@@ -109,14 +113,15 @@ export class Transport {
         resolve(response);
       });
       outgoing.on('error', (error) => {
-        if (!request.signal.aborted) this.monitor?.request(request, undefined);
-        reject(this.unreachable(request.signal.aborted ? request.signal.reason : error));
+        if (!request.signal?.aborted) this.monitor?.request(request, undefined);
+        reject(this.unreachable(request.signal?.aborted ? request.signal.reason : error));
       });
+      endWhenDue(outgoing, request);
       outgoing.end(request.body);
     });
   }
 
-  async #options(credential: Credential): Promise<https.RequestOptions> {
+  async #options(credential: Credential): Promise<https.RequestOptions & { secureContext: SecureContext }> {
     const { cluster, user, server } = this.connection;
     const serverName = cluster['tls-server-name'] ?? server.hostname.replace(/^\[|\]$/g, '');
     this.#agent ??= createAgent(this.connection);
@@ -129,15 +134,28 @@ export class Transport {
     };
     return {
       agent: await this.#agent,
-      ca: this.#ca,
+      secureContext: this.#contextFor(credential),
+      // The pool tells connections apart by this, so a renewed certificate gets new ones.
       cert: credential.cert,
-      key: credential.key,
       servername: cluster['tls-server-name'],
       // Through a proxy, Node would check a certificate for an IP address against the name localhost.
       checkServerIdentity: (_host, certificate) => checkServerIdentity(serverName, certificate),
       rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
       headers: Object.fromEntries(Object.entries(headers).flatMap(([name, value]) => (value ? [[name, value]] : []))),
     };
+  }
+
+  #contextFor(credential: Credential): SecureContext {
+    const { cert, key } = credential;
+    try {
+      const context = this.#contexts.get(credential) ?? createSecureContext({ ca: this.#ca, cert, key });
+      this.#contexts.set(credential, context);
+      return context;
+    } catch (cause) {
+      const remedy =
+        "Check the user's client-certificate and client-key in the kubeconfig: they must be a pair, in PEM.";
+      throw new InputError(`The client certificate cannot be used: ${messageOf(cause)}. ${remedy}`, { cause });
+    }
   }
 
   #target(path: string, query: Query = {}): string {
@@ -155,4 +173,15 @@ export class Transport {
     if (Number.isNaN(offset) || Date.now() - sentAt > 500) return;
     this.#clockOffset = Math.abs(offset) > CLOCK_TOLERANCE_MS ? offset : 0;
   }
+}
+
+/** Node's own `signal` option, with a controller for the timeout, would take a fifth of a small request's time. */
+function endWhenDue(outgoing: http.ClientRequest, { signal, timeoutMs }: RawRequest): void {
+  const abort = (): unknown => outgoing.destroy(new Error('aborted'));
+  const timer = timeoutMs ? setTimeout(() => outgoing.destroy(new Error('timed out')), timeoutMs) : undefined;
+  signal?.addEventListener('abort', abort);
+  outgoing.on('close', () => {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
+  });
 }

@@ -51,6 +51,12 @@ test.concurrent('a plugin that is not installed gives its install hint', async (
   await expect(read(other)).rejects.toThrow(/no-such-plugin failed.*Install the plugin\./);
 });
 
+test.concurrent('a client certificate that is none is named', async ({ stage, expect }) => {
+  const broken = { 'client-certificate-data': btoa('not PEM'), 'client-key-data': btoa('not PEM') };
+  const other = KubeClient.connect({ kubeconfig: await writeKubeconfig(cluster, broken, stage.signal) });
+  await expect(read(other)).rejects.toThrow(/client certificate cannot be used.*client-key in the kubeconfig/);
+});
+
 test.concurrent("in a pod, the service account's token is read again after it rotates", async ({ stage, expect }) => {
   const folder = await scratch(stage);
   const files = { 'ca.crt': atob(cluster['certificate-authority-data']), namespace: 'mine\n', token: 'old' };
