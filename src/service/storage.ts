@@ -3,6 +3,7 @@ import type { KubeClient } from '../kube/client.ts';
 import { mapLimited } from '../kube/concurrency.ts';
 import { hasCode } from '../kube/errors.ts';
 import { isLarger } from '../kube/quantity.ts';
+import { StatefulSets } from '../kube/resources.ts';
 import type { StatefulSet } from '../kube/types.ts';
 import { listed } from '../rollout/phrases.ts';
 import {
@@ -15,6 +16,8 @@ import {
   growClaim,
   sizeOf,
 } from '../workload/claims.ts';
+import { neighboursOf, podsOf, rivalry } from '../workload/owners.ts';
+import { labelsOf } from '../workload/relabel.ts';
 import { claimsDigest } from './expand.ts';
 import { CLAIMS_ANNOTATION } from './names.ts';
 import { claimOn } from './ownership.ts';
@@ -55,7 +58,8 @@ export async function inspectStorage(client: KubeClient, resolution: Resolution)
   const claims = spec.storage?.length ? await client.list(Claims, { namespace: service.metadata.namespace }) : [];
   const short = claimsToGrow(wanted, claims);
   const growth = short.filter(({ claim }) => canGrow(claim));
-  const [refusal] = (await mapLimited(growth, MAX_PARALLEL_GROWTH, (one) => tryGrowth(client, one))).filter(Boolean);
+  const refusals = await mapLimited(growth, MAX_PARALLEL_GROWTH, (one) => tryGrowth(client, one));
+  const refusal = refusals.find(Boolean) ?? (needsReplacement ? await findRival(client, liveSet) : undefined);
   if (refusal) return { ...unchanged, refusal };
   const isSettled = !needsReplacement && short.length === 0;
   return {
@@ -76,6 +80,12 @@ async function tryGrowth(client: KubeClient, growth: Growth): Promise<Wait | und
     const message = `The claim ${growth.claim.metadata.name} cannot grow to ${growth.size}: ${error.message}.`;
     return wait('StorageRefused', message, 'Put the size back, or let its StorageClass allow expansion.');
   }
+}
+
+async function findRival(client: KubeClient, set: StatefulSet): Promise<Wait | undefined> {
+  const [neighbours, pods] = await Promise.all([neighboursOf(client, set), podsOf(client, StatefulSets, set)]);
+  const reason = rivalry(neighbours, { pods: pods.map(labelsOf) });
+  return reason ? wait('StorageRefused', `The StatefulSet must be replaced, but ${reason}`) : undefined;
 }
 
 function noteOn({ spec }: Resolution, wanted: StatefulSet, claims: Claim[]): string | undefined {

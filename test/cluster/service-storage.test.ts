@@ -1,6 +1,7 @@
 import { StatefulServices } from '../../src/api/service.ts';
 import { Pods, StatefulSets } from '../../src/kube/resources.ts';
 import { Claims } from '../../src/workload/claims.ts';
+import { workload } from '../support/adoption.ts';
 import { eventually } from '../support/cluster.ts';
 import { changeService, openServices, service, serviceStatus, servicesReady } from '../support/services.ts';
 import { test } from '../support/stage.ts';
@@ -57,6 +58,15 @@ test.concurrent('storage grows with no restart, though the operator dies after e
   expect((await serviceStatus(stage, 'UpToDate')).message).toContain('never shrinks');
   expect(await claimsOf(stage)).toEqual(before.map(([uid]) => [uid, '2Gi']));
   expect(await observer.restarts()).toEqual(observer.each(0));
+});
+
+test.concurrent('growth is refused while another workload would adopt the pods', async ({ stage, expect }) => {
+  await openServices(stage, [service({ replicas: 1, storage: [data('1Gi')] })]);
+  const { metadata } = await stage.get(StatefulSets, 'db');
+  await stage.apply(workload('ReplicaSet', { replicas: 0, labels: { 'app.kubernetes.io/name': 'db' } }));
+  await changeService(stage, { replicas: 1, storage: [data('2Gi')] });
+  expect((await serviceStatus(stage, 'StorageRefused')).message).toContain('ReplicaSet/web selects');
+  expect((await stage.get(StatefulSets, 'db')).metadata.uid).toBe(metadata.uid);
 });
 
 test.concurrent('growth that the class cannot do is refused before any write', async ({ stage, expect }) => {

@@ -88,6 +88,16 @@ rules:
     resources: ["secrets","services"]
     verbs: ["get","list","watch","create","patch","delete"]
   {{- end }}
+  {{- if .Values.services }}
+  - apiGroups: ["apps"]
+    resources: ["daemonsets","deployments","replicasets"]
+    verbs: ["list"]
+  {{- end }}
+  {{- if .Values.services }}
+  - apiGroups: [""]
+    resources: ["replicationcontrollers"]
+    verbs: ["list"]
+  {{- end }}
   {{- if .Values.habitat }}
   - apiGroups: ["habitat.sh"]
     resources: ["habitats"]
@@ -195,6 +205,16 @@ rules:
   - apiGroups: [""]
     resources: ["secrets","services"]
     verbs: ["get","list","watch","create","patch","delete"]
+  {{- end }}
+  {{- if .Values.services }}
+  - apiGroups: ["apps"]
+    resources: ["daemonsets","deployments","replicasets"]
+    verbs: ["list"]
+  {{- end }}
+  {{- if .Values.services }}
+  - apiGroups: [""]
+    resources: ["replicationcontrollers"]
+    verbs: ["list"]
   {{- end }}
   {{- if .Values.habitat }}
   - apiGroups: ["habitat.sh"]

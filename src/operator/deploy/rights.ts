@@ -36,6 +36,9 @@ export const WORKLOAD_RIGHTS = [
     rule(GROUP, ['statefulservices'], READ),
     rule(GROUP, ['statefulservices/status'], ['update']),
     rule('', ['secrets', 'services'], OWN),
+    // To see that none would adopt a service's pods while its StatefulSet is replaced.
+    rule('apps', ['daemonsets', 'deployments', 'replicasets'], ['list']),
+    rule('', ['replicationcontrollers'], ['list']),
   ),
   ...when(
     setting('habitat'),
