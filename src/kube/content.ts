@@ -35,6 +35,18 @@ export function isSameSubstance(a: Manifest | KubeObject, b: Manifest | KubeObje
 
 /** Equal as they would be stored, where an undefined field is an absent one. */
 export function isSameJson(a: unknown, b: unknown): boolean {
-  const stored = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));
-  return isDeepStrictEqual(stored(a), stored(b));
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return (a ?? null) === (b ?? null);
+  if (Array.isArray(a) !== Array.isArray(b)) return false;
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, at) => isSameJson(item, b[at]));
+  const [left, right] = [a, b] as [Record<string, unknown>, Record<string, unknown>];
+  const keys = definedKeys(left);
+  return (
+    keys.length === definedKeys(right).length &&
+    keys.every((key) => Object.hasOwn(right, key) && right[key] !== undefined && isSameJson(left[key], right[key]))
+  );
+}
+
+function definedKeys(object: Record<string, unknown>): string[] {
+  return Object.keys(object).filter((key) => object[key] !== undefined);
 }

@@ -36,11 +36,14 @@ export function listMembers(snapshot: Snapshot, now: number): Member[] {
     return ordinals.map((ordinal): Member => {
       const pod = pods.get(ordinal);
       const surplus = ordinal < first || ordinal >= first + wanted.length;
-      const identity = { name: `${set.metadata.name}-${ordinal}`, set, ordinal, surplus };
-      if (!pod) return { ...identity, trouble: 'is missing', outdated: [] };
+      const name = `${set.metadata.name}-${ordinal}`;
+      if (!pod) return { name, set, ordinal, surplus, trouble: 'is missing', outdated: [] };
       const departure = departureOf(pod, surplus, disrupted);
       return {
-        ...identity,
+        name,
+        set,
+        ordinal,
+        surplus,
         pod,
         zone: zoneOf(snapshot, pod),
         trouble: departure ?? unreadiness(pod, set, now),
@@ -103,7 +106,8 @@ function disruptedPods({ rollout, pods, ownBudget, userBudgets }: Snapshot): Set
   );
   for (const { metadata } of pods) {
     // A budget lists evictions by name, and may still list one after the successor has come.
-    if (Date.parse(evictedAt[metadata.name] ?? '') >= Date.parse(metadata.creationTimestamp)) uids.add(metadata.uid);
+    const at = evictedAt[metadata.name];
+    if (at && Date.parse(at) >= Date.parse(metadata.creationTimestamp)) uids.add(metadata.uid);
   }
   return uids;
 }

@@ -13,6 +13,9 @@ import { zoneOfNode } from './zones.ts';
 /** A snapshot, but for what only the running operator knows. */
 export type Observation = Omit<Snapshot, 'mayRoll' | 'evidence'>;
 
+// A cached rollout is observed anew for every event of its pods.
+const parsedSpecs = new WeakMap<object, RolloutSpec>();
+
 /** Gathers what a decision about this rollout depends on. */
 export async function observe(
   reader: Reader,
@@ -20,7 +23,8 @@ export async function observe(
   options: { allowExec: boolean },
 ): Promise<Observation> {
   const { namespace, name } = rollout.metadata;
-  const spec = parseSpec(rollout);
+  const spec = parsedSpecs.get(rollout.spec) ?? parseSpec(rollout);
+  parsedSpecs.set(rollout.spec, spec);
   const [sets, ownBudget, userBudgets, rollouts, unmetDependencies, specProblem] = await Promise.all([
     reader.setsOf(rollout),
     reader.ownBudget(rollout),

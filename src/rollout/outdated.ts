@@ -15,7 +15,7 @@ export function restartReasons(snapshot: Snapshot, set: StatefulSet, pod: Pod): 
   const restartRequest = openRequests(snapshot.rollout).restart ?? snapshot.rollout.status?.requests?.restart;
   const checks: [boolean, string][] = [
     [!isOnCurrentTemplate(snapshot, set, pod), 'template'],
-    [predates(pod, set) && (pod.spec.subdomain ?? '') !== (set.spec.serviceName ?? ''), 'serviceName'],
+    [(pod.spec.subdomain ?? '') !== (set.spec.serviceName ?? '') && predates(pod, set), 'serviceName'],
     [lacksClaims(set, pod) || hasDroppedClaims(set, pod), 'volumeClaimTemplates'],
     [
       restartRequest !== undefined && pod.metadata.annotations?.[RESTART_ANNOTATION] === restartRequest,
@@ -40,7 +40,7 @@ export function stampFor(snapshot: Snapshot, set: StatefulSet, pod: Pod): Stamp 
 /** Whether the set was given a claim template that this pod does not have. */
 export function lacksClaims(set: StatefulSet, pod: Pod): boolean {
   const mounted = claimVolumes(pod);
-  return predates(pod, set) && claimTemplateNames(set).some((name) => !mounted.includes(name));
+  return claimTemplateNames(set).some((name) => !mounted.includes(name)) && predates(pod, set);
 }
 
 export function claimTemplateNames(set: StatefulSet): string[] {
@@ -49,7 +49,7 @@ export function claimTemplateNames(set: StatefulSet): string[] {
 
 function hasDroppedClaims(set: StatefulSet, pod: Pod): boolean {
   const wanted = [...claimTemplateNames(set), ...(set.spec.template.spec.volumes ?? []).map(({ name }) => name)];
-  return predates(pod, set) && claimVolumes(pod).some((name) => !wanted.includes(name));
+  return claimVolumes(pod).some((name) => !wanted.includes(name)) && predates(pod, set);
 }
 
 function claimVolumes({ metadata, spec }: Pod): string[] {

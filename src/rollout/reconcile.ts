@@ -46,6 +46,8 @@ export class Reconcile {
   readonly #key: string;
   readonly #evidence: EvidenceLog;
   #isLive = false;
+  /** The rollout as the last step found it, unless that step wrote to it. */
+  #lastSeen: StatefulRollout | undefined;
 
   constructor(environment: Environment, key: string, evidence: EvidenceLog) {
     this.#environment = environment;
@@ -72,7 +74,12 @@ export class Reconcile {
   async #step(): Promise<Outcome | undefined> {
     const { readers, slots, log } = this.#environment;
     const reader = this.#isLive ? readers.live : readers.cached;
-    const rollout = await reader.rollout(refOfKey(this.#key));
+    // To save a round trip, the rest is read on the guess that the rollout is unchanged.
+    const [rollout, guessed] = await Promise.all([
+      reader.rollout(refOfKey(this.#key)),
+      this.#lastSeen && observe(reader, this.#lastSeen, this.#environment),
+    ]);
+    this.#lastSeen = rollout;
     const isFromLaterRelease = (rollout?.status?.formatVersion ?? 0) > STATUS_FORMAT_VERSION;
     if (isFromLaterRelease) log.warn({ rollout: this.#key }, 'left alone, because a later release wrote its status');
     if (!rollout || rollout.metadata.deletionTimestamp || isFromLaterRelease) {
@@ -80,20 +87,21 @@ export class Reconcile {
       return { kind: 'Done' };
     }
 
-    const observation = await observe(reader, rollout, this.#environment);
-    const snapshot = { ...observation, mayRoll: slots.hasRoomFor(this.#key), evidence: this.#evidence.evidence };
+    const isGuessRight = guessed?.rollout.metadata.resourceVersion === rollout.metadata.resourceVersion;
+    const observation = guessed && isGuessRight ? guessed : await observe(reader, rollout, this.#environment);
+    const snapshot = {
+      ...observation,
+      rollout,
+      mayRoll: slots.hasRoomFor(this.#key),
+      evidence: this.#evidence.evidence,
+    };
     const now = this.#now();
     const decision = decide(snapshot, now);
     if (!this.#isLive && !isSafeFromCache(snapshot, decision, now)) {
       this.#isLive = true;
       return undefined;
     }
-    if (
-      decision.kind === 'Disrupt' ||
-      (decision.kind === 'Run' && !isReadOnly(decision.errand) && decision.memory.current?.wave)
-    ) {
-      slots.take(this.#key);
-    }
+    if (beginsWave(decision)) slots.take(this.#key);
     return this.#act(snapshot, decision, now);
   }
 
@@ -158,6 +166,7 @@ export class Reconcile {
     if (isSameJson(rollout.status, status)) return;
     const { name, namespace, uid, resourceVersion } = rollout.metadata;
     const object = { metadata: { name, namespace, uid, resourceVersion }, spec: rollout.spec, status };
+    this.#lastSeen = undefined;
     await client.update(StatefulRollouts, object, { subresource: 'status' });
     for (const note of eventsFor(rollout.status ?? {}, status)) events.record(StatefulRollouts, rollout, note);
     const level = status.reason === rollout.status?.reason ? 'debug' : 'info';
@@ -189,6 +198,11 @@ export class Reconcile {
   #now(): number {
     return this.#environment.client.transport.now();
   }
+}
+
+function beginsWave(decision: Decision): boolean {
+  if (decision.kind === 'Run') return !isReadOnly(decision.errand) && decision.memory.current?.wave !== undefined;
+  return decision.kind === 'Disrupt';
 }
 
 /** A stale cache may show an old picture. It may never cause a deletion, change what the rollout remembers, or say Ready. */

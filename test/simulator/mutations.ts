@@ -21,15 +21,10 @@ export const MUTATIONS = [
   mutation(
     'keep it locked during the wave',
     'decide/decide.ts',
-    'members, memory.current?.wave !== undefined',
-    'members, false',
+    'members, needsLock(snapshot, memory))',
+    'members, false)',
   ),
-  mutation(
-    'unlock it after the wave',
-    'decide/decide.ts',
-    'members, memory.current?.wave !== undefined',
-    'members, true',
-  ),
+  mutation('unlock it after the wave', 'decide/decide.ts', 'members, needsLock(snapshot, memory))', 'members, true)'),
   mutation(
     'delete only on live reads',
     'reconcile.ts',
