@@ -120,7 +120,8 @@ export class Reconcile {
         await createKey(client, snapshot.rollout);
         break;
       case 'Annotate':
-        await annotate(client, decision);
+        // A stamp means something only beside the status that it was decided from, and a pod's patch cannot demand that.
+        if (await this.#isStillCurrent(snapshot.rollout)) await annotate(client, decision);
         break;
       case 'SetBudget':
         await setBudget(client, snapshot, decision.budget);
@@ -159,6 +160,11 @@ export class Reconcile {
       failure = result.failure;
     }
     if (failure) this.#evidence.record(DISRUPTION_ID, { failure });
+  }
+
+  async #isStillCurrent({ metadata }: StatefulRollout): Promise<boolean> {
+    const current = await this.#environment.readers.live.rollout(metadata);
+    return current?.metadata.resourceVersion === metadata.resourceVersion;
   }
 
   async #report(rollout: StatefulRollout, status: RolloutStatus): Promise<void> {

@@ -11,6 +11,7 @@ const options = new Command('npm run simulate --')
   .description('Plays generated histories against the rollout code, and checks its promises.')
   .option('--histories <count>', 'how many to play', wholeNumber, 2000)
   .option('--seed <seed>', 'the seed of the first; the rest count up from it', wholeNumber, 1)
+  .option('--keep-going', 'list every seed that breaks a rule, instead of explaining the first')
   .option(
     '--mutants [text]',
     'remove in turn each safety rule, or each whose name has this text, and expect a violation',
@@ -27,9 +28,11 @@ function summary({ histories, reconciles, disruptions, races }) {
 async function simulate() {
   const { search, describeFailure } = await loadSimulator();
   const onProgress = (totals) => totals.histories % 1000 === 0 && console.error(summary(totals));
-  const { totals, failure } = await search({ ...options, onProgress });
-  console.log(failure ? describeFailure(failure) : `No violation in ${summary(totals)}.`);
-  return !failure;
+  let listed = 0;
+  const list = ({ seed, rule, detail }) => console.log(`${++listed}. Seed ${seed} breaks ${rule}: ${detail}`);
+  const { totals, failure } = await search({ ...options, onProgress, onViolation: options.keepGoing && list });
+  console.log(failure ? describeFailure(failure) : `${listed || 'No'} violations in ${summary(totals)}.`);
+  return !failure && listed === 0;
 }
 
 async function simulateMutants() {

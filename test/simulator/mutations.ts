@@ -44,6 +44,12 @@ export const MUTATIONS = [
     'was read.\n      if (false) await',
   ),
   mutation('guard status by resourceVersion', 'reconcile.ts', 'uid, resourceVersion }, spec', 'uid }, spec'),
+  mutation(
+    'stamp only beside the current status',
+    'reconcile.ts',
+    'if (await this.#isStillCurrent(snapshot.rollout))',
+    '',
+  ),
   mutation('delete by UID', 'act.ts', '{ uid: metadata.uid, resourceVersion }', '{ resourceVersion }'),
   mutation('spare a pod that has just recovered', 'act.ts', 'isDown(member) ?', 'false ?'),
   without(

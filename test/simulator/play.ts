@@ -61,13 +61,18 @@ export async function play({ layout, start, events, correction }, trace) {
   return { violation: referee.violation, counts: referee.counts };
 }
 
-/** The manual leaves these pods to their owner: one that is stuck but not known to be outdated, and some that fail a gate. */
-function mendWhatBelayLeaves({ workload, rollout }) {
+/**
+ * The manual leaves these pods to their owner: one that is stuck but not known to be outdated, an old leader that is
+ * stuck, one that a deposed operator's hook reached late, and some that fail a gate.
+ */
+function mendWhatBelayLeaves({ workload, rollout, layout }) {
   const suspects = rollout.status.current?.suspects ?? [];
   const failsEverywhere = workload.readyPods().every(({ template }) => template.flaw === 'failsGate');
   for (const pod of workload.pods.values()) {
     const isCurrent = pod.template === workload.template;
-    if (isCurrent && pod.wedged) workload.update(pod, { wedged: false });
+    const isKeptLeader = layout.ordered && layout.leader === 'handover' && rollout.status.current?.leader === pod.name;
+    if ((isCurrent || isKeptLeader) && pod.wedged) workload.update(pod, { wedged: false });
+    if (pod.isHookedLate) workload.update(pod, { outOfService: false, isHookedLate: false });
     if (isCurrent && pod.mayKeepConfig && pod.config.flaw !== 'none') workload.delete(pod);
     const isUntraced = !suspects.includes(pod.name) && (!pod.followsRestart || failsEverywhere);
     const isExempt = workload.leader === pod || isUntraced;

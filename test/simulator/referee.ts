@@ -1,6 +1,8 @@
 import { findBreach } from './rules.ts';
 
 const MAX_RECONCILES = 5000;
+/** A gate that has failed is not asked again for this long, so the failure stands. */
+const GATE_RETRY_MS = 2000;
 
 /**
  * Watches all that happens, and keeps the first violation.
@@ -30,6 +32,8 @@ export class Referee {
   /** The healthy pods that operators have taken down, by name, until they are back. */
   #away = new Map();
   #restarting = new Set();
+  /** When each pod, by UID, last failed its gate. */
+  #failedGateAt = new Map();
 
   constructor(world) {
     this.#world = world;
@@ -128,11 +132,14 @@ export class Referee {
     this.#world.note(() => `${operator.name} calls ${path} on ${name}: ${verdict}`);
     const pass = this.#passes.get(operator);
     pass.heard.set(`${path} ${uid}`, verdict);
+    if (path === '/gate' && verdict !== 'Passed') this.#failedGateAt.set(uid, this.#world.clock.now);
     if (verdict !== 'Passed') return;
+    // A hook has no precondition, so one that is already on its way outlasts the calling off of its wave.
+    if (path === '/beforePod' && pass.look?.isOvertaken) this.#world.workload.pods.get(name).isHookedLate = true;
     if (path === '/beforeZone') this.openZones.add(zone);
     if (path === '/afterZone') this.openZones.delete(zone);
     if (path === '/beforePod') this.preparedPods.add(uid);
-    if (path === '/beforePod') this.#owe(name);
+    if (path === '/beforePod' && !pass.look?.isOvertaken) this.#owe(name);
     if (path === '/afterPod') this.preparedPods.delete(uid);
     if (path === '/afterPod') this.owedAfterPod.delete(name);
     if (path.startsWith('/after')) this.undoing(operator);
@@ -191,6 +198,8 @@ export class Referee {
     const seats = workload.seats();
     // Timestamps are in whole seconds, so an operator counts minReadySeconds up to a second late.
     const isSettled = (other) => workload.isAvailable(other, (look?.at ?? clock.now) - 1001);
+    const verdict = heard.get(`/gate ${pod.uid}`);
+    const failsGate = verdict ? verdict !== 'Passed' : clock.now - this.#failedGateAt.get(pod.uid) <= GATE_RETRY_MS;
     return {
       pod,
       by,
@@ -205,7 +214,7 @@ export class Referee {
       settledPods: seats.map((seat) => seat.pod).filter(isSettled),
       leaderHasMoved: workload.leaderMovedAt > startedAt,
       // The one exception to the gates: a pod that fails them itself, on a change that has been overtaken.
-      isRollback: !pod.isOriginal && (heard.get(`/gate ${pod.uid}`) ?? 'Passed') !== 'Passed',
+      isRollback: !pod.isOriginal && failsGate,
     };
   }
 }

@@ -33,7 +33,7 @@ function checks({ pod, layout, heard, settledPods, isRollback }) {
 }
 
 function leaderLast({ pod, workload, layout, seats, leaderHasMoved }) {
-  if (workload.leader !== pod || leaderHasMoved) return undefined;
+  if (workload.leader !== pod || leaderHasMoved || seats.length === 1) return undefined;
   if (layout.leader === 'handover') return 'it leads, and has not handed over';
   const isBehind = (other) => other && other !== pod && other.template !== workload.template;
   const follower = seats.find((seat) => isBehind(seat.pod) && workload.isAvailable(seat.pod));

@@ -5,9 +5,9 @@ import { play } from './play.ts';
 /**
  * Plays the histories of consecutive seeds, up to the first that breaks a rule.
  * Unless `shrink` is false, that one is cut down to the least that still breaks the same rule. A break of the rule
- * named `passOver` does not count.
+ * named `passOver` does not count. With `onViolation`, each is only reported, and the search goes on.
  */
-export async function search({ seed: first, histories, shrink = true, passOver, onProgress }) {
+export async function search({ seed: first, histories, shrink = true, passOver, onViolation, onProgress }) {
   const totals = { histories: 0, reconciles: 0, disruptions: 0, races: 0 };
   for (let seed = first; seed < first + histories; seed++) {
     const parameters = { seed, numRuns: 1, unbiased: true };
@@ -16,7 +16,8 @@ export async function search({ seed: first, histories, shrink = true, passOver, 
     totals.histories++;
     for (const [name, count] of Object.entries(counts)) totals[name] += count;
     onProgress?.(totals);
-    if (!violation || violation.rule === passOver) continue;
+    if (violation) onViolation?.({ seed, ...violation });
+    if (!violation || onViolation || violation.rule === passOver) continue;
     if (!shrink) return { totals, failure: { seed, ...violation } };
 
     const keepsRule = async (candidate) => (await play(candidate)).violation?.rule !== violation.rule;

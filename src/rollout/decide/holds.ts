@@ -1,10 +1,10 @@
 import type { RolloutSpec } from '../../api/rollout-spec.ts';
 import type { Wave } from '../../api/rollout-status.ts';
 import { parseDuration } from '../../kube/duration.ts';
-import { isOutdated } from '../members.ts';
+import { isAvailable, isOutdated } from '../members.ts';
 import { causes, counted, troubles } from '../phrases.ts';
 import { type Step, type Wait, wait } from './decision.ts';
-import { inspectPod, isOrderedReady } from './limits.ts';
+import { inspectPod, isBehind, isOrderedReady } from './limits.ts';
 import { instant, type Rule, type Situation } from './situation.ts';
 import { awayMembers } from './wave-progress.ts';
 
@@ -40,6 +40,13 @@ export const holdWhileHalted: Rule = (situation) => {
 export const awaitWave: Rule = ({ run, members, spec }) => {
   if (!run.wave) return undefined;
   const away = awayMembers(run, members);
+  const blocker = members.find((member) => !isAvailable(member) && away.some((other) => isBehind(other, member)));
+  if (blocker) {
+    const cause = `Its set is OrderedReady, and does nothing while ${troubles([blocker])}.`;
+    return wait('UpdatingPods', `${describeWave(run.wave)}: ${troubles(away)}. ${cause}`, {
+      remedy: inspectPod(blocker),
+    });
+  }
   const slow = spec.maxUnavailable !== 1 && away.find(isOrderedReady);
   const remedy = slow
     ? `${slow.set.metadata.name} is OrderedReady, so it gets one pod per wave. \`belay apply\` can make it Parallel.`

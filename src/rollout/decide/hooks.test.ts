@@ -62,3 +62,13 @@ test('a leader that its beforePod takes out of service is restarted, not put bac
   scene.onErrand = (name, [pod]) => name === 'beforePod' && scene.change(pod, { ready: false });
   expect([scene.roll(), scene.roll()]).toEqual(['Regular db-0', 'Regular db-1']);
 });
+
+test('a pause after the last wave does not end the rollout while afterPod fails', () => {
+  const scene = new Scene({ zones: 'a', hooks: { afterPod: [ACTION] } });
+  scene.roll();
+  scene.failing.add('afterPod');
+  scene.spec.paused = true;
+  expect(scene.next()).toBe('HookFailed');
+  scene.failing.clear();
+  expect(scene.next()).toBe('Done');
+});

@@ -32,8 +32,9 @@ export const finishPods: Rule = (situation) => {
       !(stillWanted.includes(member.name) && isOutdated(member)) && (isAvailable(member) || wasSpared(member)),
   );
   const step = due.length > 0 ? runHook(situation, 'afterPod', due) : undefined;
-  // A pause or a halt says more than a hook that fails behind it.
-  if (step) return step.kind === 'Wait' && (spec.paused || run.halt) ? undefined : step;
+  // A pause or a halt says more than a hook that fails behind it. A pause with nothing left to restart says nothing.
+  const isHeld = run.halt !== undefined || (spec.paused && members.some(isOutdated));
+  if (step) return step.kind === 'Wait' && isHeld ? undefined : step;
   const left = namesOf(owed.filter((member) => !due.includes(member)));
   run.afterPodDue = left.length > 0 ? left : undefined;
   return undefined;

@@ -136,3 +136,8 @@ export function inspectPod(member: Member | undefined): string | undefined {
 function othersDown({ members }: Situation, wave: Member[]): Member[] {
   return members.filter((member) => !isAvailable(member) && !wave.includes(member));
 }
+
+/** An OrderedReady set neither recreates nor scales away a pod while a lower ordinal is unavailable. */
+export function isBehind({ pod, surplus, set, ordinal }: Member, lower: Member): boolean {
+  return isOrderedReady(lower) && (!pod || surplus) && set === lower.set && ordinal > lower.ordinal;
+}

@@ -27,6 +27,15 @@ test('a lower ordinal that keeps an OrderedReady set from recreating the wave is
   const scene = new Scene({ zones: 'cba', set: { ordered: true } });
   expect(scene.next()).toBe('Regular db-2');
   scene.change('db-2', { missing: true }).change('db-0', { ready: false });
+  expect(scene.reconcile().message).toMatch(/db-2 is missing.*OrderedReady.*db-0 is not ready/);
+  expect(scene.after(30).next()).toBe('Repair db-0');
+});
+
+test("so is one that keeps it from scaling the wave's pod away", () => {
+  const scene = new Scene({ zones: 'cba', set: { ordered: true } });
+  expect(scene.roll()).toBe('Regular db-2');
+  scene.sets[0].replicas = 2;
+  scene.change('db-0', { ready: false });
   expect(scene.next()).toBe('UpdatingPods');
   expect(scene.after(30).next()).toBe('Repair db-0');
 });

@@ -4,7 +4,7 @@ import { faultOf, readinessChangedAt } from '../../workload/pod.ts';
 import { isAvailable, isDown, isUpdated, type Member, namesOf } from '../members.ts';
 import { getPermission } from './checks.ts';
 import { launch } from './launch.ts';
-import { isOrderedReady, replaceable } from './limits.ts';
+import { isBehind, isOrderedReady, replaceable } from './limits.ts';
 import { awaitOwner, isLeaving } from './owner.ts';
 import type { Rule, Situation } from './situation.ts';
 import { awayMembers } from './wave-progress.ts';
@@ -76,10 +76,8 @@ function isChangeTrusted({ members, run }: Situation): boolean {
   return run.underWay ? sick.length === 0 : !sick.some(({ pod }) => pod && faultOf(pod));
 }
 
-/** An OrderedReady set recreates no pod of the wave while a lower ordinal is down, so waiting for the wave is futile. */
 function holdsUpWave({ members, run }: Situation, member: Member): boolean {
-  const isBehindIt = ({ pod, set, ordinal }: Member): boolean => !pod && set === member.set && ordinal > member.ordinal;
-  return isOrderedReady(member) && awayMembers(run, members).some(isBehindIt);
+  return awayMembers(run, members).some((away) => isBehind(away, member));
 }
 
 function isWaveOutOfTheWay({ members, run, now }: Situation): boolean {
