@@ -102,13 +102,19 @@ function findUnfinished({ workload, rollout, referee, store }) {
     const isCurrent = pod.template === workload.template && hasConfig && !pod.mustRestart;
     if (!isCurrent) return ['status', `Ready, while ${name} has missed a restart`];
   }
-  const [unpaired] = [...referee.owedAfterPod, ...referee.openZones];
+  const [unpaired] = [
+    ...referee.owedAfterPod,
+    ...[...referee.openZones].filter((zone) => !referee.lateZones.has(zone)),
+  ];
   if (unpaired) return ['hooks', `${unpaired} never got its after hook`];
   const own = store.list('budgets').find(({ metadata }) => metadata.name !== USER_BUDGET);
   return own && own.status.disruptionsAllowed !== 1 ? ['drains', 'the budget was left locked'] : undefined;
 }
 
 async function findUnrest(world) {
+  // A pod that did not give its zone is asked again only at the next event.
+  if (world.layout.zonesBy === 'http') for (const operator of world.operators) operator.wake();
+  await world.pass(5000);
   const { writes } = world.referee;
   for (const operator of world.operators) operator.kill();
   world.startOperator();

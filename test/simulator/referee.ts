@@ -19,6 +19,8 @@ export class Referee {
   /** Zones between their beforeZone and afterZone, and the UIDs of pods between their beforePod and afterPod. */
   openZones = new Set();
   preparedPods = new Set();
+  /** Those of the zones whose last beforeZone came from an operator that another had overtaken. */
+  lateZones = new Set();
   /** The names of the pods that have yet to get their afterPod. */
   owedAfterPod = new Set();
   lastRestart;
@@ -119,6 +121,7 @@ export class Referee {
     for (const [other, pass] of this.#passes) {
       const isCalledOff = other !== operator && isGuarded && pass.look?.wave?.some((uid) => !wave.includes(uid));
       if (isCalledOff) pass.look.isOvertaken = true;
+      if (other !== operator && pass.look) pass.look.isOutdated = true;
     }
     if (look) Object.assign(look, { wave, reportedAt: this.#world.clock.tick() });
     if (look && status.reason !== 'StatefulSetChanging') this.#recordedAt = look.tick;
@@ -136,7 +139,7 @@ export class Referee {
     if (verdict !== 'Passed') return;
     // A hook has no precondition, so one that is already on its way outlasts the calling off of its wave.
     if (path === '/beforePod' && pass.look?.isOvertaken) this.#world.workload.pods.get(name).isHookedLate = true;
-    if (path === '/beforeZone') this.openZones.add(zone);
+    if (path === '/beforeZone') this.#openZone(zone, pass.look);
     if (path === '/afterZone') this.openZones.delete(zone);
     if (path === '/beforePod') this.preparedPods.add(uid);
     if (path === '/beforePod' && !pass.look?.isOvertaken) this.#owe(name);
@@ -185,6 +188,12 @@ export class Referee {
     return this.#surprisedAt > tick || this.#editedAt > reportedAt || isUndone || isOvertaken;
   }
 
+  #openZone(zone, look) {
+    this.openZones.add(zone);
+    if (look?.isOutdated) this.lateZones.add(zone);
+    else this.lateZones.delete(zone);
+  }
+
   #owe(name) {
     if (this.#world.workload.seats().some((seat) => seat.name === name)) this.owedAfterPod.add(name);
   }
@@ -197,7 +206,9 @@ export class Referee {
     const { workload, layout, rollout, clock } = this.#world;
     const seats = workload.seats();
     // Timestamps are in whole seconds, so an operator counts minReadySeconds up to a second late.
-    const isSettled = (other) => workload.isAvailable(other, (look?.at ?? clock.now) - 1001);
+    // One that a budget lists as evicted counts as gone, even if that eviction failed.
+    const isListed = (other) => this.#world.budgets.over(other)?.status?.disruptedPods?.[other.name];
+    const isSettled = (other) => workload.isAvailable(other, (look?.at ?? clock.now) - 1001) && !isListed(other);
     const verdict = heard.get(`/gate ${pod.uid}`);
     const failsGate = verdict ? verdict !== 'Passed' : clock.now - this.#failedGateAt.get(pod.uid) <= GATE_RETRY_MS;
     return {

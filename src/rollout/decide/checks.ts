@@ -29,6 +29,13 @@ export function passGates(situation: Situation): Step | undefined {
   return undefined;
 }
 
+/** A restarted pod that is unavailable again has not been asked, so the gates have said nothing of the change. */
+export function awaitProof(situation: Situation): Step | undefined {
+  const { spec, run, members } = situation;
+  const unasked = members.filter((member) => run.unproven?.includes(member.name) && !isAvailable(member));
+  return spec.gates?.length && unasked.length > 0 ? waitForPods(situation, unasked) : undefined;
+}
+
 /** Holds the next zone back until all has been healthy, without a break, for `soak`. */
 export function finishSoak(situation: Situation, nextZone: string): Step | undefined {
   const { spec, run, members, now } = situation;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { EPOCH, timestamp } from '../../../test/support/rollout-objects.ts';
-import { Scene, userBudget } from '../../../test/support/scene.ts';
+import { GATES, Scene, userBudget } from '../../../test/support/scene.ts';
 
 test.for([
   ['unready', { ready: false }],
@@ -45,4 +45,14 @@ test('the budget is unlocked after a wave even if Kubernetes is slow to see a ch
   scene.roll();
   Object.assign(scene.sets[0], { generation: 2, observed: 1 });
   expect([scene.next(), scene.ownBudget.spec.minAvailable]).toEqual(['StatefulSetChanging', 2]);
+});
+
+test('no further pod goes while a restarted one has yet to pass the gates', () => {
+  const scene = new Scene({ zones: 'aaab', maxUnavailable: 2, canary: { pods: 1 }, gates: GATES });
+  expect(scene.roll()).toBe('Canary db-2');
+  scene.failing.add('Gates');
+  expect(scene.next()).toBe('GateFailed');
+  scene.failing.clear();
+  expect(scene.change('db-2', { ready: false }).next()).toBe('PodsUnavailable');
+  expect(scene.change('db-2', { ready: true }).next()).toBe('Regular db-1 db-0');
 });

@@ -1,7 +1,7 @@
 import { isAvailable, isOutdated, type Member, namesOf } from '../members.ts';
 import { listed } from '../phrases.ts';
 import { zoneErrand } from './annotations.ts';
-import { finishSoak, getPermission, passGates } from './checks.ts';
+import { awaitProof, finishSoak, getPermission, passGates } from './checks.ts';
 import { type Step, wait } from './decision.ts';
 import { enterZone, leaveZone } from './hooks.ts';
 import { launch } from './launch.ts';
@@ -35,6 +35,7 @@ export function roll(situation: Situation): Step {
   if (!Array.isArray(wave)) return wave;
   return (
     passGates(situation) ??
+    awaitProof(situation) ??
     enterZone(situation, first.zone) ??
     handOver(situation, first, leaders) ??
     launch(situation, canary ? 'Canary' : 'Regular', wave)
