@@ -43,6 +43,8 @@ export async function contest({ client, kubeconfig, signal }, { peer, rounds }) 
   const contenders = [stock, ...(peer ? peers(peer) : []), floor, belay].map((driver) => ({ ...driver, runs: [] }));
   for (let round = 1; round <= rounds; round++) {
     for (const { name, start, runs } of inTurn(contenders, round)) {
+      // It takes as long as the others together, and hardly varies.
+      if (name === stock.name && round > 1) continue;
       const { pid, roll, stop } = await start(field);
       try {
         await sleep(pauseMs(round));
@@ -61,7 +63,9 @@ export async function contest({ client, kubeconfig, signal }, { peer, rounds }) 
 
 function report(contenders) {
   const floorMs = median(contenders.find(({ name }) => name === floor.name).runs.map(({ total }) => total));
-  console.log(`Twelve pods in three zones, a zone at once (medians of ${contenders[0].runs.length} runs)`);
+  console.log(
+    `Twelve pods in three zones, a zone at once (medians of ${contenders.at(-1).runs.length} runs; stock ran once)`,
+  );
   console.log('(aims for Belay: at most 1.05 times the floor, no more idle time than the tuned peer, and 90 MiB)');
   printTable([
     ['Driver', 'Seconds', 'Of the floor', 'To first deletion, ms', 'Idle between waves, ms', 'Peak MiB'],

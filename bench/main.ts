@@ -67,7 +67,6 @@ const command = new Command('npm run bench --')
   .addArgument(new Argument('[names...]', 'the benchmarks to run (default: all)').choices(Object.keys(BENCHMARKS)))
   .option('--peer <file>', "for contest: Grafana's rollout-operator, built for this machine", executable)
   .option('--rounds <count>', 'for contest: how often each driver runs', wholeNumber, 3)
-  .option('--sets-per-namespace <count>', 'for scale', wholeNumber, 10)
   .addOption(new Option('--in-lab').hideHelp())
   .parse();
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mapLimited } from '../src/kube/concurrency.ts';
 import { Reflector } from '../src/kube/reflector.ts';
-import { StatefulSets } from '../src/kube/resources.ts';
+import { Pods, StatefulSets } from '../src/kube/resources.ts';
 import { eventually } from '../test/support/eventually.ts';
 import { rollout, secret, statefulSet } from '../test/support/manifests.ts';
 import { median, medianAndRange, memoryOf, printTable } from './figures.ts';
@@ -10,6 +10,7 @@ import { applyTo, createNamespace } from './objects.ts';
 import { startOperator } from './operator.ts';
 import { prepareWaves } from './waves.ts';
 
+const SETS_PER_NAMESPACE = 10;
 const PODS_PER_SET = 10;
 const SECRETS_PER_SET = 5;
 const STARTS = 3;
@@ -17,23 +18,23 @@ const REST_MS = 30_000;
 const WRITES = /^belay_api_requests_total\{method="(?!GET)\w+",resource="(?!leases)/;
 
 /** Grows one sandbox to 100 and then 1,000 StatefulSets, each with a rollout, and measures the operator at both. */
-export async function scale(sandbox, { setsPerNamespace }) {
+export async function scale(sandbox) {
   const namespaces = [];
   const columns = [];
   let roll;
   let made = 0;
   for (const size of [100, 1000]) {
     console.error(`Growing the cluster to ${size} StatefulSets.`);
-    while (namespaces.length * setsPerNamespace < size) namespaces.push(await createNamespace(sandbox.client));
+    while (namespaces.length * SETS_PER_NAMESPACE < size) namespaces.push(await createNamespace(sandbox.client));
     const indexes = Array.from({ length: size - made }, (_, offset) => made + offset);
-    await mapLimited(indexes, 4, (index) => addSet(sandbox, namespaces[Math.floor(index / setsPerNamespace)], index));
+    await mapLimited(indexes, 4, (index) => addSet(sandbox, namespaces[Math.floor(index / SETS_PER_NAMESPACE)], index));
     made = size;
     roll ??= await prepareWaves(sandbox, namespaces[0]);
     await allSetsAreReady(sandbox);
     columns.push({ StatefulSets: size, ...(await measure(sandbox, roll)) });
   }
   console.log(
-    `Each set has a rollout, ${PODS_PER_SET} pods and ${SECRETS_PER_SET} unrelated 20 kB Secrets; a namespace has up to ${setsPerNamespace} sets`,
+    `Each set has a rollout, ${PODS_PER_SET} pods and ${SECRETS_PER_SET} unrelated 20 kB Secrets; a namespace has ${SETS_PER_NAMESPACE} sets`,
   );
   console.log('(aims at 1,000: 200 MiB, ready in 10 s, no write at rest, and reactions within twice those at 100)');
   printTable(Object.keys(columns[0]).map((label) => [label, ...columns.map((column) => column[label])]));
@@ -57,7 +58,18 @@ async function allSetsAreReady({ client }) {
   watching.abort();
 }
 
-async function measure({ kubeconfig }, roll) {
+/** A wave's pods are listed by label within their namespace. This is that read, were the whole cluster one namespace. */
+async function timeListingAmongAll(client) {
+  const times = [];
+  while (times.length < 5) {
+    const startedAt = performance.now();
+    await client.list(Pods, { labelSelector: 'app=db' });
+    times.push(performance.now() - startedAt);
+  }
+  return median(times);
+}
+
+async function measure({ client, kubeconfig }, roll) {
   const withOperator = async (work) => {
     const startedAt = performance.now();
     const seconds = () => (performance.now() - startedAt) / 1000;
@@ -96,5 +108,6 @@ async function measure({ kubeconfig }, roll) {
     [`Writes but the lease, from a restart to ${REST_MS / 1000} s at rest`]: last.writes,
     'From a change to the first deletion, median ms': median(last.firsts).toFixed(0),
     'From a last Ready to the next deletion, median ms': median(last.gaps).toFixed(0),
+    "Finding one set's pods among all pods, median ms": (await timeListingAmongAll(client)).toFixed(0),
   };
 }

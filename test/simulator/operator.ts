@@ -125,10 +125,14 @@ export class Operator {
     this.#isBusy = true;
     this.#isDirty = false;
     referee.reconciling(this);
-    const outcome = await new Reconcile(this.#environment, `${NAMESPACE}/db`, this.#evidence).run().catch((error) => {
-      if (!(error instanceof ConnectionError)) referee.fail('error', `a reconcile threw: ${error.stack}`);
-      return { kind: 'Again', afterMs: BACKOFF_MS };
-    });
+    const outcome = await new Reconcile(this.#environment, `${NAMESPACE}/db`, this.#evidence)
+      .run()
+      .catch(async (error) => {
+        if (!(error instanceof ConnectionError)) referee.fail('error', `a reconcile threw: ${error.stack}`);
+        // Reads that began beside the failed one go on, and simulated time must not move until they are queued.
+        await new Promise(setImmediate);
+        return { kind: 'Again', afterMs: BACKOFF_MS };
+      });
     await this.#requests;
     this.#isBusy = false;
     if (this.#isDirty) this.#react();
