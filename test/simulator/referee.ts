@@ -31,7 +31,7 @@ export class Referee {
   #configChangedAt = 0;
   #restartRequestedAt = 0;
   #recordedAt = 0;
-  /** The healthy pods that operators have taken down, by name, until they are back. */
+  /** The healthy pods that operators have taken down, by name, until they are available again. */
   #away = new Map();
   #restarting = new Set();
   /** When each pod, by UID, last failed its gate. */
@@ -40,7 +40,9 @@ export class Referee {
   constructor(world) {
     this.#world = world;
     world.store.watchers.add((resource, name) => {
-      if (resource === 'pods' && world.workload?.pods.get(name)?.ready) this.#away.delete(name);
+      if (resource !== 'pods' || !this.#away.has(name) || !world.workload.pods.get(name)?.ready) return;
+      const noteIfBack = () => world.workload.isAvailable(world.workload.pods.get(name)) && this.#away.delete(name);
+      if (!noteIfBack()) world.clock.after(world.layout.minReadySeconds * 1000, noteIfBack);
     });
   }
 
