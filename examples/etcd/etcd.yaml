@@ -9,7 +9,6 @@ data:
   ETCD_LISTEN_PEER_URLS: http://0.0.0.0:2380
   ETCD_DATA_DIR: /data/etcd
   ETCD_LOGGER: zap
-  ETCD_PRE_VOTE: "true" # the default from 3.5; without it, members that cannot win keep the one that can from standing
 ---
 apiVersion: v1
 kind: Service
