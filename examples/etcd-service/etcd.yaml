@@ -19,6 +19,7 @@ spec:
         {%- if instance.founder %}{% assign members = initialPeers %}{% endif -%}
         name: {{ instance.name }}
         data-dir: /data/etcd
+        pre-vote: true # else a member that has just restarted can depose the leader
         logger: zap
         enable-grpc-gateway: true
         listen-client-urls: http://0.0.0.0:2379

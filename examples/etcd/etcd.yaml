@@ -8,6 +8,7 @@ data:
   ETCD_LISTEN_CLIENT_URLS: http://0.0.0.0:2379
   ETCD_LISTEN_PEER_URLS: http://0.0.0.0:2380
   ETCD_DATA_DIR: /data/etcd
+  ETCD_PRE_VOTE: "true" # else a member that has just restarted can depose the leader; the default from etcd 3.5
   ETCD_LOGGER: zap
 ---
 apiVersion: v1
