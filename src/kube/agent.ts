@@ -2,6 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { getProxyForUrl } from 'proxy-from-env';
 import { BlockList, isIP } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
 import { InputError } from './errors.ts';
 import type { Connection } from './kubeconfig.ts';
 
@@ -9,6 +10,18 @@ const POOL = { keepAlive: true, maxFreeSockets: 32, timeout: 60_000 };
 
 /** One pool of kept-alive connections, through the cluster's proxy if it has one. */
 export async function createAgent(connection: Connection): Promise<http.Agent> {
+  const agent: http.Agent & { options?: https.AgentOptions } = await openPool(connection);
+  const serverName = connection.cluster['tls-server-name'] ?? bareHost(connection.server);
+  // Through a proxy, Node would check a certificate for an IP address against the name localhost. The check is the
+  // pool's, because Node 26 gives a request that has its own a new connection. HttpsProxyAgent drops what it is given.
+  agent.options = {
+    ...agent.options,
+    checkServerIdentity: (_host, certificate) => checkServerIdentity(serverName, certificate),
+  };
+  return agent;
+}
+
+async function openPool(connection: Connection): Promise<http.Agent> {
   const proxy = connection.cluster['proxy-url'] ?? proxyFromEnvironment(connection.server);
   if (!proxy) return connection.server.protocol === 'http:' ? new http.Agent(POOL) : new https.Agent(POOL);
   if (!URL.canParse(proxy) || !/^(https?|socks5h?):/.test(proxy)) {
@@ -25,7 +38,7 @@ export async function createAgent(connection: Connection): Promise<http.Agent> {
 
 /** Go adds two rules to the usual ones: loopback is never proxied, and NO_PROXY may hold address ranges. */
 export function proxyFromEnvironment(server: URL): string | undefined {
-  const host = server.hostname.replace(/^\[|\]$/g, '');
+  const host = bareHost(server);
   const direct = new BlockList();
   const ranges = (process.env.NO_PROXY ?? process.env.no_proxy ?? '').split(',');
   for (const range of ['127.0.0.0/8', '::1/128', ...ranges]) {
@@ -35,6 +48,10 @@ export function proxyFromEnvironment(server: URL): string | undefined {
   }
   if (host === 'localhost' || (isIP(host) && direct.check(host, family(host)))) return undefined;
   return getProxyForUrl(server.href) || undefined;
+}
+
+function bareHost(server: URL): string {
+  return server.hostname.replace(/^\[|\]$/g, '');
 }
 
 function family(address: string): 'ipv4' | 'ipv6' {

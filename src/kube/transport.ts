@@ -1,6 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
-import { checkServerIdentity, createSecureContext, type SecureContext } from 'node:tls';
+import { createSecureContext, type SecureContext } from 'node:tls';
 import { createAgent } from './agent.ts';
 import { Turnstile } from './concurrency.ts';
 import { type Credential, Credentials } from './credentials.ts';
@@ -122,8 +122,7 @@ export class Transport {
   }
 
   async #options(credential: Credential): Promise<https.RequestOptions & { secureContext: SecureContext }> {
-    const { cluster, user, server } = this.connection;
-    const serverName = cluster['tls-server-name'] ?? server.hostname.replace(/^\[|\]$/g, '');
+    const { cluster, user } = this.connection;
     this.#agent ??= createAgent(this.connection);
     const headers = {
       authorization: credential.authorization,
@@ -138,8 +137,6 @@ export class Transport {
       // The pool tells connections apart by this, so a renewed certificate gets new ones.
       cert: credential.cert,
       servername: cluster['tls-server-name'],
-      // Through a proxy, Node would check a certificate for an IP address against the name localhost.
-      checkServerIdentity: (_host, certificate) => checkServerIdentity(serverName, certificate),
       rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
       headers: Object.fromEntries(Object.entries(headers).flatMap(([name, value]) => (value ? [[name, value]] : []))),
     };

@@ -70,6 +70,25 @@ test.concurrent("in a pod, the service account's token is read again after it ro
   expect(await read(other)).toBe('default');
 });
 
+test.concurrent('direct requests share one connection', async ({ stage, expect }) => {
+  const { transport } = KubeClient.connect({ kubeconfig: await writeKubeconfig(cluster, user, stage.signal) });
+  const sockets = new Set();
+  for (let count = 0; count < 20; count++) {
+    const response = await transport.send({ method: 'GET', path: '/version' });
+    sockets.add(response.socket);
+    await once(response.resume(), 'close');
+  }
+  expect(sockets.size).toBe(1);
+  await transport.close();
+});
+
+test.concurrent('a certificate for another name is refused', async ({ stage, expect }) => {
+  const misnamed = { ...cluster, 'tls-server-name': 'other.invalid' };
+  const other = KubeClient.connect({ kubeconfig: await writeKubeconfig(misnamed, user, stage.signal) });
+  await expect(read(other)).rejects.toThrow(/other\.invalid.* is not in the cert/);
+  await other.transport.close();
+});
+
 test.concurrent('requests through proxy-url share one verified connection', async ({ stage, expect }) => {
   const tunnels = [];
   const proxy = http.createServer().on('connect', (request, socket) => {
