@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { isConditionTrue } from '../../src/kube/objects.ts';
@@ -50,7 +50,7 @@ async function install(namespace) {
   for (const entry of INSTALLED) cpSync(path.join(BELAY, '../..', entry), `${folder}/${entry}`, { recursive: true });
   const libraries = execFileSync('ldd', [process.execPath], { encoding: 'utf8' }).match(/\/\S+/g);
   for (const file of [process.execPath, ...libraries]) {
-    cpSync(file, `${folder}/lib/${path.basename(file)}`, { dereference: true });
+    cpSync(realpathSync(file), `${folder}/lib/${path.basename(file)}`);
   }
   const spec = podSpec(namespace, { name: 'installer', command: ['sleep', '600'] });
   const { metadata } = await client.create(Pods, { metadata: { namespace, name: 'installer' }, spec });

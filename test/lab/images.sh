@@ -42,8 +42,8 @@ copy_program() {
   file=$(type -P "$1") || fail "no program named $1 is on PATH."
   cp -L --remove-destination "$file" "$root/bin/${1##*/}"
   for library in $(ldd "$file" 2>/dev/null | grep -o '/[^ ]*'); do
-    # Programs from conda-forge look for their libraries in ../lib.
-    if [[ $library == "$TOOLS"/* ]]; then cp -L "$library" "$root/lib/"; else cp -L --parents "$library" "$root"; fi
+    # Programs from conda-forge look for their libraries in ../lib, wherever they are installed.
+    if [[ $library == */bin/../lib/* ]]; then cp -L "$library" "$root/lib/"; else cp -L --parents "$library" "$root"; fi
   done
 }
 
