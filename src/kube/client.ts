@@ -100,7 +100,8 @@ export class KubeClient {
         query: { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: next },
         accept: options.metadataOnly ? metadataOnly('PartialObjectMetadataList') : undefined,
       });
-      yield { metadata: page.metadata, items: page.items ?? [] };
+      // Lists of built-in kinds leave the type off their items, which gets and watches include.
+      yield { metadata: page.metadata, items: (page.items ?? []).map((item) => typed(resource, item)) };
       next = page.metadata.continue;
     } while (next);
   }
@@ -236,7 +237,7 @@ function refOf({ metadata }: Manifest | KubeObject): ObjectRef {
   return { name: metadata.name ?? '', namespace: metadata.namespace };
 }
 
-function typed({ apiVersion, kind }: Resource, object: Manifest | KubeObject): object {
+function typed<T extends Manifest | KubeObject>({ apiVersion, kind }: Resource, object: T): T {
   return { apiVersion, kind, ...object };
 }
 

@@ -34,6 +34,22 @@ test.concurrent('lists come in pages, and only trimmed objects are kept', async 
   ]);
 });
 
+test.concurrent.for([
+  ['a whole object', false, 'get'],
+  ['metadata alone', true, 'getMetadata'],
+])('%s is the same from a get, a list and a watch', async ([, metadataOnly, get], { stage, expect }) => {
+  const listed = await create(stage, 'listed');
+  const { reflector } = await reflect(stage, { metadataOnly });
+  const watched = await create(stage, 'watched');
+  await eventually(() => reflector.list().length === 2);
+
+  const read = await Promise.all([listed, watched].map(({ metadata }) => client[get](ConfigMaps, metadata)));
+  expect(reflector.list()).toEqual(read);
+  expect(await client.list(ConfigMaps, { namespace: stage.namespace, labelSelector: 'mine', metadataOnly })).toEqual(
+    read,
+  );
+});
+
 test.concurrent('a watch resumes from its last bookmark', async ({ stage, expect }) => {
   const { proxy } = await reflect(stage);
   const { resourceVersion } = (
