@@ -10,7 +10,10 @@ const POOL = { keepAlive: true, maxFreeSockets: 32, timeout: 60_000 };
 
 /** One pool of kept-alive connections, through the cluster's proxy if it has one. */
 export async function createAgent(connection: Connection): Promise<http.Agent> {
-  const agent: http.Agent & { options?: https.AgentOptions } = await openPool(connection);
+  const agent: http.Agent & { options?: https.AgentOptions } = await openPool(
+    connection.server,
+    connection.cluster['proxy-url'],
+  );
   const serverName = connection.cluster['tls-server-name'] ?? bareHost(connection.server);
   // Through a proxy, Node would check a certificate for an IP address against the name localhost. The check is the
   // pool's, because Node 26 gives a request that has its own a new connection. HttpsProxyAgent drops what it is given.
@@ -21,9 +24,8 @@ export async function createAgent(connection: Connection): Promise<http.Agent> {
   return agent;
 }
 
-async function openPool(connection: Connection): Promise<http.Agent> {
-  const proxy = connection.cluster['proxy-url'] ?? proxyFromEnvironment(connection.server);
-  if (!proxy) return connection.server.protocol === 'http:' ? new http.Agent(POOL) : new https.Agent(POOL);
+export async function openPool(server: URL, proxy = proxyFromEnvironment(server)): Promise<http.Agent> {
+  if (!proxy) return server.protocol === 'http:' ? new http.Agent(POOL) : new https.Agent(POOL);
   if (!URL.canParse(proxy) || !/^(https?|socks5h?):/.test(proxy)) {
     throw new InputError('The proxy in proxy-url or HTTPS_PROXY must be an http://, https:// or socks5:// URL.');
   }

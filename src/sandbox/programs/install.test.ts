@@ -12,9 +12,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { pipeline } from 'node:stream';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findProgram } from './find.ts';
 import { installPackage } from './install.ts';
 import { PACKAGES } from './packages.ts';
@@ -58,9 +60,35 @@ async function released(files, download = { url: '/tool', checksumUrl: '/tool.sh
   onTestFinished(() => server.close().closeAllConnections());
   const base = `http://127.0.0.1:${server.address().port}`;
   const release = () => [{ ...download, url: base + download.url, checksumUrl: base + download.checksumUrl }];
-  return { requests, pkg: { name: 'tool', programs: ['tool'], condaVersion: '1.0', releaseVersion: '2.0', release } };
+  return {
+    requests,
+    port: server.address().port,
+    pkg: { name: 'tool', programs: ['tool'], condaVersion: '1.0', releaseVersion: '2.0', release },
+  };
 }
 
+/** Sets a proxy that leads to this port whatever it is asked for, and gives what it has been asked for. */
+async function proxyTo(port) {
+  const asked = [];
+  const proxy = createServer().on('connect', ({ url }, socket) => {
+    asked.push(url);
+    const server = connect(port, '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
+    pipeline(socket, server, socket, () => {});
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  // The lower-case names win over the others, and npm's over those.
+  for (const prefix of ['npm_config_', '']) {
+    vi.stubEnv(`${prefix}http_proxy`, `http://127.0.0.1:${proxy.address().port}`);
+    vi.stubEnv(`${prefix}no_proxy`, 'other.invalid');
+  }
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    proxy.close();
+  });
+  return asked;
+}
+
+const redirectTo = (location) => (response) => response.writeHead(302, { location }).end();
 const intact = () => ({ '/tool': PROGRAM, '/tool.sha256': sha256(PROGRAM) });
 
 describe('an official release', () => {
@@ -85,6 +113,19 @@ describe('an official release', () => {
     expect(run(path.join(await installPackage(pkg, options), 'tool'))).toBe('archived');
   });
 
+  test('comes through the proxy, as does what it redirects to unless that is exempt', async () => {
+    const { pkg, port } = await released({
+      '/tool.sha256': sha256(PROGRAM),
+      '/tool': redirectTo('http://assets.invalid/moved'),
+      '/moved': (response) => redirectTo(`http://127.0.0.1:${port}/here`)(response),
+      '/here': PROGRAM,
+    });
+    const tunnelled = await proxyTo(port);
+    const release = () => [{ url: 'http://releases.invalid/tool', checksumUrl: 'http://releases.invalid/tool.sha256' }];
+    expect(run(path.join(await installPackage({ ...pkg, release }, machine().options), 'tool'))).toBe('released');
+    expect(tunnelled).toEqual(['releases.invalid:80', 'releases.invalid:80', 'assets.invalid:80']);
+  });
+
   const breakOff = (response) =>
     response.writeHead(200, { 'content-length': 999 }).write('#!', () => response.destroy());
   test.for([
@@ -95,6 +136,8 @@ describe('an official release', () => {
     ],
     ['a page in place of the checksum', { '/tool.sha256': '<html>' }, 'has no SHA-256 checksum for tool'],
     ['no checksum', { '/tool.sha256': undefined }, 'tool.sha256 answered 404'],
+    ['endless redirects', { '/tool': redirectTo('/tool') }, 'redirects more than 10 times'],
+    ['a redirect to a file', { '/tool': redirectTo('file:///tool') }, 'redirects to file:///tool, which is not'],
     ['a download that breaks off', { '/tool': breakOff }, 'broke off'],
   ])('with %s is refused and leaves nothing in the cache', async ([, fault, message]) => {
     const { options, cached } = machine();
@@ -110,7 +153,8 @@ describe('the cache', () => {
   test('gives concurrent installers one whole copy', async () => {
     const { options, cached } = machine();
     const { pkg } = await released(intact());
-    const bins = await Promise.all(Array.from({ length: 8 }, () => installPackage(pkg, options)));
+    const install = () => installPackage(pkg, { ...options, signal: new AbortController().signal });
+    const bins = await Promise.all(Array.from({ length: 8 }, install));
     expect(bins.map((bin) => readFileSync(path.join(bin, 'tool'), 'utf8'))).toEqual(Array(8).fill(PROGRAM));
     expect(cached()).toEqual(['tool-2.0']);
   });

@@ -2,7 +2,9 @@ import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { chmod, mkdir, rename } from 'node:fs/promises';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { download } from './download.ts';
 import { runToEnd } from './executables.ts';
 import type { Download } from './packages.ts';
 
@@ -21,9 +23,9 @@ export async function installFromRelease(downloads: Download[], install: Release
     await chmod(file, 0o755);
     await rename(file, path.join(prefix, 'bin', path.basename(file)));
   };
-  for (const download of downloads) {
-    const file = await fetchVerified(download, scratch, signal);
-    const { archiveFolder } = download;
+  for (const source of downloads) {
+    const file = await fetchVerified(source, scratch, signal);
+    const { archiveFolder } = source;
     if (archiveFolder === undefined) {
       await keep(file);
       continue;
@@ -36,21 +38,18 @@ export async function installFromRelease(downloads: Download[], install: Release
 
 async function fetchVerified({ url, checksumUrl }: Download, folder: string, signal: AbortSignal): Promise<string> {
   const name = path.posix.basename(new URL(url).pathname);
-  const expected = checksumFor(name, await (await get(checksumUrl, signal)).text());
+  const expected = checksumFor(name, await download(checksumUrl, signal, text));
   if (expected === undefined) throw new Error(`${checksumUrl} has no SHA-256 checksum for ${name}`);
 
   const file = path.join(folder, name);
   const hash = createHash('sha256');
-  const { body } = await get(url, signal);
-  async function* hashed(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of body ?? []) {
+  async function* hashed(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    for await (const chunk of body) {
       hash.update(chunk);
       yield chunk;
     }
   }
-  await pipeline(hashed, createWriteStream(file), { signal }).catch((error: Error) => {
-    throw new Error(`the download of ${url} broke off (${error.message})`, { cause: error });
-  });
+  await download(url, signal, (body) => pipeline(body, hashed, createWriteStream(file), { signal }));
   const actual = hash.digest('hex');
   if (actual !== expected) throw new Error(`${url} has checksum ${actual}, but ${expected} was published`);
   return file;
@@ -59,14 +58,4 @@ async function fetchVerified({ url, checksumUrl }: Download, folder: string, sig
 function checksumFor(name: string, listing: string): string | undefined {
   const entries = [...listing.matchAll(/^([0-9a-f]{64})(?:[ \t]+\*?(\S+))?\s*$/gim)];
   return entries.find(([, , file]) => file === undefined || file === name)?.[1]?.toLowerCase();
-}
-
-async function get(url: string, signal: AbortSignal): Promise<Response> {
-  const response = await fetch(url, { signal }).catch((error: Error) => {
-    const reason = error.cause instanceof Error ? error.cause.message : error.message;
-    throw new Error(`cannot reach ${url} (${reason})`, { cause: error });
-  });
-  if (response.ok) return response;
-  await response.body?.cancel();
-  throw new Error(`${url} answered ${response.status}`);
 }
