@@ -21,6 +21,9 @@ allowExec: false
 # Reconcile Habitat objects too.
 habitat: false
 
+# The image, with sh and cp, that copies a Habitat's files. Empty means busybox.
+habitatCopyImage: ""
+
 # How many rollouts may be under way at once. 0 means any number.
 maxConcurrentRollouts: 0
 

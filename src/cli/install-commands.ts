@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Context, lazily } from './command.ts';
-import { positiveInteger } from './rollout-commands.ts';
+import { habitatCopyImageOption, positiveInteger } from './rollout-commands.ts';
 
 export function addInstallCommands(program: Command, context: Context): void {
   const operatorFlags = [
@@ -9,6 +9,7 @@ export function addInstallCommands(program: Command, context: Context): void {
     'readNodes',
     'services',
     'allowExec',
+    'habitatCopyImage',
     'replicas',
     'maxConcurrentRollouts',
     'crds',
@@ -28,6 +29,7 @@ export function addInstallCommands(program: Command, context: Context): void {
     .option('--no-services', 'grant no rights for StatefulServices, so that it can write no StatefulSet')
     .option('--allow-exec', 'let rollouts run commands in their pods')
     .option('--habitat', 'reconcile Habitat objects too')
+    .addOption(habitatCopyImageOption())
     .option('--replicas <count>', 'how many operators run (default: 2)', positiveInteger)
     .option(
       '--max-concurrent-rollouts <count>',

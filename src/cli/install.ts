@@ -36,5 +36,6 @@ function settingsOf(flags: InstallFlags): Settings {
     );
   }
   if (!readNodes && !namespaced) throw new InputError('--no-read-nodes needs --namespaced.');
+  if (flags.habitatCopyImage && !flags.habitat) throw new InputError('--habitat-copy-image needs --habitat.');
   return { ...settingsSchema.strip().parse(flags), namespace };
 }

@@ -27,10 +27,7 @@ export function addRolloutCommands(program: Command, context: Context): void {
     )
     .addOption(new Option('--verbose', 'the same as --log-level debug').implies({ logLevel: 'debug' }))
     .option('--habitat', 'stand in for the Habitat operator too')
-    .option(
-      '--habitat-copy-image <image>',
-      "the image, with sh and cp, that copies a Habitat's files (default: busybox)",
-    )
+    .addOption(habitatCopyImageOption())
     .option('--assume-crd-registered', 'with --habitat, never create or upgrade the Habitat CRD')
     .action(
       lazily(context, async () => {
@@ -67,4 +64,12 @@ export function addRolloutCommands(program: Command, context: Context): void {
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number of 1 or more.');
   return Number(text);
+}
+
+export function habitatCopyImageOption(): Option {
+  const description = "the image, with sh and cp, that copies a Habitat's files (default: busybox)";
+  return new Option('--habitat-copy-image <image>', description).argParser((image) => {
+    if (/^\S+$/.test(image)) return image;
+    throw new InvalidArgumentError('It is not an image, such as busybox:1.37.0.');
+  });
 }

@@ -35,6 +35,7 @@ test.concurrent.for([
     ['--allow-exec', '--habitat', '--replicas', '3', '--max-concurrent-rollouts', '4'],
     'allowExec=true,habitat=true,replicas=3,maxConcurrentRollouts=4',
   ],
+  [['--habitat', '--habitat-copy-image', 'mirror/busybox:1'], 'habitat=true,habitatCopyImage=mirror/busybox:1'],
 ])('the chart and belay install %j make the same objects', async ([flags, values], { stage, expect }) => {
   const [fromFlags, fromChart] = await Promise.all([
     stage.belay(['install', '--image', 'belay:1', '--dry-run', ...flags]),
@@ -51,6 +52,20 @@ test.concurrent.for([
   ]);
   expect(objectsIn(fromChart)).toEqual(objectsIn(fromFlags));
   expect(objectsIn(fromChart)).toHaveProperty(['Deployment/belay']);
+});
+
+test.concurrent("the image that copies Habitats' files reaches the operator, and needs --habitat", async ({
+  stage,
+  expect,
+}) => {
+  const install = (...flags) => stage.belay([...INSTALL, '--dry-run', '--habitat-copy-image', ...flags]);
+  const { spec } = objectsIn(await install('mirror/busybox:1', '--habitat'))['Deployment/belay'];
+  expect(spec.template.spec.containers[0].args).toContain('--habitat-copy-image=mirror/busybox:1');
+  expect(await install('mirror/busybox:1')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('needs --habitat'),
+  });
+  expect(await install('a b', '--habitat')).toMatchObject({ code: 2, stderr: expect.stringContaining('not an image') });
 });
 
 test.concurrent('its pods pass the restricted level, and rights are there only while asked for', async ({

@@ -348,6 +348,9 @@ spec:
             {{- if .Values.habitat }}
             - "--habitat"
             {{- end }}
+            {{- if .Values.habitatCopyImage }}
+            - {{ toJson (print "--habitat-copy-image=" .Values.habitatCopyImage) }}
+            {{- end }}
             {{- if .Values.maxConcurrentRollouts }}
             - {{ toJson (print "--max-concurrent-rollouts=" .Values.maxConcurrentRollouts) }}
             {{- end }}

@@ -85,6 +85,7 @@ const operatorContainer = {
     ...when(namespaced, prefixed('--namespace=', namespace)),
     ...when(setting('allowExec'), '--allow-exec'),
     ...when(setting('habitat'), '--habitat'),
+    ...when(setting('habitatCopyImage'), prefixed('--habitat-copy-image=', setting('habitatCopyImage'))),
     ...when(setting('maxConcurrentRollouts'), prefixed('--max-concurrent-rollouts=', setting('maxConcurrentRollouts'))),
   ],
   ports: [{ name: 'metrics', containerPort: 8080 }],

@@ -19,6 +19,10 @@ export const settingsSchema = z.strictObject({
     .describe('Grant the rights that StatefulServices need: writing StatefulSets, Services and claims.'),
   allowExec: z.boolean().default(false).describe('Let rollouts run commands in their pods.'),
   habitat: z.boolean().default(false).describe('Reconcile Habitat objects too.'),
+  habitatCopyImage: z
+    .string()
+    .default('')
+    .describe("The image, with sh and cp, that copies a Habitat's files. Empty means busybox."),
   maxConcurrentRollouts: z
     .int()
     .min(0)
