@@ -4,8 +4,7 @@ export type Shell = 'bash' | 'zsh' | 'fish';
 
 /** Made from the declared commands, so it cannot fall behind them. It never calls a cluster. */
 export function completionScript(program: Command, shell: Shell): string {
-  if (shell === 'fish') return fish(program);
-  return shell === 'bash' ? bash(program) : `autoload -U +X bashcompinit && bashcompinit\n${bash(program)}`;
+  return { bash, zsh, fish }[shell](program);
 }
 
 function bash(program: Command): string {
@@ -36,22 +35,41 @@ function bash(program: Command): string {
   ].join('\n');
 }
 
+function zsh(program: Command): string {
+  return [
+    '(( $+functions[compdef] )) || { autoload -U compinit && compinit -i }',
+    'autoload -U +X bashcompinit && bashcompinit',
+    bash(program),
+  ].join('\n');
+}
+
+/** Fish's own tests for subcommands know neither nesting nor flags that take a value, hence `__belay_command`. */
 function fish(program: Command): string {
   const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
-  const lines = withPaths(program, '').flatMap(([path, command]) => {
-    const within = path ? ` -n '__fish_seen_subcommand_from ${command.name()}'` : '';
-    const choose = path ? within : ' -n __fish_use_subcommand';
+  const commands = withPaths(program, 'belay');
+  const lines = commands.flatMap(([path, command]) => {
+    const at = `complete -c belay -n "test (__belay_command) = '${path}'" -f`;
+    const atOrBelow = `complete -c belay -n "__belay_command | string match -qr '^${path}( |\\$)'"`;
     return [
-      ...command.commands.map(
-        (child) => `complete -c belay -f${choose} -a ${child.name()} -d ${quoted(child.description())}`,
-      ),
-      ...command.options.map(({ long = '', required, argChoices, description }) => {
+      ...command.commands.map((child) => `${at} -a ${child.name()} -d ${quoted(child.description())}`),
+      ...valuesOf(command).map((value) => `${at} -a ${value}`),
+      ...command.options.map(({ long = '', short, required, argChoices, description }) => {
+        const flags = `-l ${long.slice(2)}${short ? ` -s ${short.slice(1)}` : ''}`;
         const value = argChoices ? ` -x -a '${argChoices.join(' ')}'` : required ? ' -r' : '';
-        return `complete -c belay${within} -l ${long.slice(2)}${value} -d ${quoted(description)}`;
+        return `${atOrBelow} ${flags}${value} -d ${quoted(description)}`;
       }),
     ];
   });
-  return lines.join('\n');
+  return [
+    'function __belay_command',
+    '  set -l found belay',
+    '  for word in (commandline -opc)',
+    `    contains -- "$found $word" ${commands.map(([path]) => quoted(path)).join(' ')}; and set found "$found $word"`,
+    '  end',
+    '  echo $found',
+    'end',
+    ...lines,
+  ].join('\n');
 }
 
 function withPaths(command: Command, path: string): [string, Command][] {
@@ -61,6 +79,9 @@ function withPaths(command: Command, path: string): [string, Command][] {
 function wordsOf(command: Command): string[] {
   const flagsOf = (owner: Command | null): string[] =>
     owner ? [...owner.options.flatMap(({ long }) => long ?? []), ...flagsOf(owner.parent)] : ['--help'];
-  const values = command.registeredArguments.flatMap(({ argChoices = [] }) => argChoices);
-  return [...command.commands.map((child) => child.name()), ...values, ...flagsOf(command)];
+  return [...command.commands.map((child) => child.name()), ...valuesOf(command), ...flagsOf(command)];
+}
+
+function valuesOf(command: Command): string[] {
+  return command.registeredArguments.flatMap(({ argChoices = [] }) => argChoices);
 }
