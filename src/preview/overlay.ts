@@ -3,6 +3,7 @@ import { type StatefulRollout, StatefulRollouts } from '../api/rollout.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { tolerating } from '../kube/errors.ts';
 import { isControlledBy } from '../kube/objects.ts';
+import { inParallel } from '../kube/parallel.ts';
 import { ConfigMaps, PodDisruptionBudgets, type Resource, Secrets, StatefulSets } from '../kube/resources.ts';
 import { formatSelector, matchesSelector } from '../kube/selector.ts';
 import { toTime } from '../kube/time.ts';
@@ -11,6 +12,7 @@ import { digestValues } from '../rollout/config/hashes.ts';
 import { KEY_FIELD } from '../rollout/config/view.ts';
 import { childName } from '../rollout/names.ts';
 import { liveReader, type Reader } from '../rollout/reader.ts';
+import { isObserved } from '../workload/observed.ts';
 import { REVISION_LABEL } from '../workload/pod.ts';
 import { isSameApartFromLabels, labelsOf, withLabels } from '../workload/relabel.ts';
 import { ControllerRevisions, revisionsAlike } from '../workload/revisions.ts';
@@ -66,7 +68,12 @@ export async function overlayReader(client: KubeClient, namespace: string, chang
     ...live,
     rollouts: async () => rollouts,
     rollout: async ({ name }) => rollouts.find(({ metadata }) => metadata.name === name),
-    setsOf: async ({ spec }) => sets.filter(({ metadata }) => matchesSelector(spec.selector, metadata.labels)),
+    setsOf({ spec }) {
+      const selected = sets.filter(({ metadata }) => matchesSelector(spec.selector, metadata.labels));
+      return inParallel(selected, async (set) =>
+        isObserved(set) ? set : onceObserved(set, await findRevision(client, set, set)),
+      );
+    },
     // The pods still have the labels of the sets as they are.
     async pods(_namespace, selected, vanished) {
       let pods = await live.pods(namespace, [], [...selected.map(({ metadata }) => metadata.name), ...vanished]);
@@ -104,19 +111,17 @@ function asStored<T extends KubeObject>({ live, after, namespace, name }: Change
 
 async function settleSet(client: KubeClient, set: StatefulSet, change: Change): Promise<StatefulSet> {
   const live = change.live as StatefulSet | undefined;
-  const updateRevision =
-    (live && (isOnlyRelabelled(change) ? live.status?.updateRevision : await findRevision(client, live, set))) ??
-    'planned';
+  const revision = live && (await findRevision(client, live, isOnlyRelabelled(change) ? live : set));
   // A successor is younger than the pods that it adopts.
   const creationTimestamp =
     change.strategy === 'replace-owner' || change.strategy === 'reselect'
       ? toTime(client.transport.now() + 1000)
       : set.metadata.creationTimestamp;
-  return {
-    ...set,
-    metadata: { ...set.metadata, creationTimestamp },
-    status: { observedGeneration: set.metadata.generation, updateRevision },
-  };
+  return onceObserved({ ...set, metadata: { ...set.metadata, creationTimestamp } }, revision);
+}
+
+function onceObserved(set: StatefulSet, updateRevision = 'planned'): StatefulSet {
+  return { ...set, status: { observedGeneration: set.metadata.generation, updateRevision } };
 }
 
 /** The pods as a change of selector would leave their revisions. */
@@ -127,7 +132,7 @@ async function withRevisionsCarried(
   set: StatefulSet,
 ): Promise<Pod[]> {
   const own = pods.filter((pod) => isControlledBy(pod, live));
-  const latest = { revision: live.status?.updateRevision, template: live.spec.template };
+  const latest = { revision: observedRevision(live), template: live.spec.template };
   const alike = await revisionsAlike(client, own, set.spec.template, latest);
   const carried = { [REVISION_LABEL]: set.status?.updateRevision ?? null };
   return pods.map((pod) => (alike.has(labelsOf(pod)[REVISION_LABEL] ?? '') ? withLabels(pod, carried) : pod));
@@ -135,14 +140,19 @@ async function withRevisionsCarried(
 
 /** The controller reuses a revision whose template is equal, so a revert finds pods that are up to date already. */
 async function findRevision(client: KubeClient, live: StatefulSet, after: StatefulSet): Promise<string | undefined> {
-  const isObserved = live.status?.observedGeneration === live.metadata.generation;
-  if (isObserved && isDeepStrictEqual(live.spec.template, after.spec.template)) return live.status?.updateRevision;
+  const latest = observedRevision(live);
+  if (latest && isDeepStrictEqual(live.spec.template, after.spec.template)) return latest;
   const options = { namespace: live.metadata.namespace, labelSelector: formatSelector(live.spec.selector) };
   const wanted = { ...after.spec.template, $patch: 'replace' };
   const revisions = await client.list(ControllerRevisions, options);
   return revisions.find(
     (revision) => isControlledBy(revision, live) && isDeepStrictEqual(revision.data?.spec?.template, wanted),
   )?.metadata.name;
+}
+
+/** Until a set is observed, its status names the revision of an earlier template. */
+function observedRevision(set: StatefulSet): string | undefined {
+  return isObserved(set) ? set.status?.updateRevision : undefined;
 }
 
 /** The forecast works out what a budget admits from its spec, so its status only has to count as current. */

@@ -1,3 +1,4 @@
+import { StatefulSets } from '../../src/kube/resources.ts';
 import { configMap, rollout, secret, statefulSet } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
 
@@ -121,4 +122,34 @@ test.concurrent('plan names what an object lacks where no dry run could', async 
   ];
   const { stdout } = await stage.belay(['plan', '-f', '-', '-n', name], stream(batch));
   expect(stdout).toContain('cannot be predicted: StatefulSet/db has no spec.template.spec.containers');
+});
+
+test.concurrent('a plan is the same whether or not Kubernetes has seen the latest template', async ({
+  stage,
+  expect,
+}) => {
+  const reselected = (image) => {
+    const set = db({ image });
+    set.spec.selector = { matchLabels: { ...set.spec.selector.matchLabels, tier: 'data' } };
+    set.spec.template.metadata.labels = set.spec.selector.matchLabels;
+    return set;
+  };
+  await stage.belay(['apply', '-f', '-'], stream([secret({ a: '1' }), db({ image: 'db:1' }), rollout()]));
+  await stage.open([]);
+  await stage.stopOperator();
+  const { status } = await stage.get(StatefulSets, 'db');
+  await stage.belay(['apply', '-f', '-'], stream([db({ image: 'db:2' })]));
+
+  const lagging = await stage.proxy();
+  lagging.intercept = async ({ method, resource, path }) => {
+    if (method !== 'GET' || resource !== 'statefulsets') return undefined;
+    const set = { ...(await stage.get(StatefulSets, 'db')), status };
+    return { code: 200, body: JSON.stringify(path.endsWith('/db') ? set : { metadata: {}, items: [set] }) };
+  };
+  const restarts = [];
+  for (const change of [reselected('db:1'), reselected('db:2'), secret({ a: '2' })]) {
+    const [{ waves, blocked }] = (await plan(stage, [change], { kubeconfig: lagging.kubeconfig })).rollouts;
+    restarts.push(blocked?.reason ?? waves.flatMap(({ pods }) => pods).length);
+  }
+  expect(restarts).toEqual([0, 6, 6]);
 });
