@@ -87,38 +87,36 @@ test.concurrent('a replayed deletion of an earlier rollout costs its namesake no
   expect(await seen.restarts()).toEqual(seen.each(1));
 });
 
-test.concurrent('a watch that stalls, expires or is reset loses no change', async ({ stage, expect }) => {
+const EXPIRY = { type: 'ERROR', object: { kind: 'Status', code: 410, message: 'too old resource version' } };
+
+// Only the stall needs a short watch. The others must not end by themselves before they are disturbed.
+test.concurrent.for([
+  { fault: 'stalls', watchSeconds: 4, disturb: () => {}, relists: 0 },
+  { fault: 'expires', watchSeconds: 600, disturb: (watch) => watch.send(EXPIRY), relists: 1 },
+  { fault: 'is reset', watchSeconds: 600, disturb: (watch) => watch.reset(), relists: 0 },
+])('a watch that $fault loses no change', async ({ watchSeconds, disturb, relists }, { stage, expect }) => {
   const proxy = await stage.proxy();
   const manifests = [
-    configMap({ a: '0' }),
+    configMap({ a: '1' }),
     statefulSet({ container: usesConfig }),
     rollout({ restartOn: { settle: '0s' } }),
   ];
-  const seen = await stage.open(manifests, { via: proxy.client, watchSeconds: 4 });
+  const seen = await stage.open(manifests, { via: proxy.client, watchSeconds });
   const lists = () => proxy.requests.filter(({ path, isWatch }) => path.endsWith('/configmaps') && !isWatch).length;
-  const faults = {
-    stall: () => {},
-    expire: (watch) =>
-      watch.send({ type: 'ERROR', object: { kind: 'Status', code: 410, message: 'too old resource version' } }),
-    reset: (watch) => watch.reset(),
-  };
+  const listsBefore = lists();
 
-  for (const [index, [name, disturb]] of Object.entries(faults).entries()) {
-    const listsBefore = lists();
-    let victim;
-    await eventually(() => {
-      [victim] = proxy.watchesOf('configmaps');
-      proxy.holds = (watch) => watch === victim;
-      return victim !== undefined;
-    });
-    await stage.patch(ConfigMaps, 'cfg', { data: { a: name } });
-    disturb(victim);
-    await stage.finished();
-    expect(await seen.restarts(), name).toEqual(seen.each(index + 1));
-    expect(lists() - listsBefore, name).toBe(name === 'expire' ? 1 : 0);
-    await eventually(() => expect(proxy.watchesOf('configmaps')).toHaveLength(1));
-  }
-  expect(seen.mostPodsDown).toBe(1);
+  proxy.holds = ({ resource }) => resource === 'configmaps';
+  await stage.patch(ConfigMaps, 'cfg', { data: { a: '2' } });
+  const hasChange = ({ lines }) => lines.some((line) => line.includes('MODIFIED'));
+  const victim = await eventually(() => proxy.watchesOf('configmaps').find(hasChange) ?? false);
+  proxy.holds = (watch) => watch === victim;
+  disturb(victim);
+
+  await eventually(() => proxy.watchesOf('configmaps').some((watch) => watch !== victim));
+  await stage.finished();
+  await eventually(() => !proxy.watches.has(victim));
+  expect(await seen.restarts()).toEqual(seen.each(1));
+  expect([lists() - listsBefore, seen.mostPodsDown]).toEqual([relists, 1]);
 });
 
 test.concurrent('status from a later release is left alone', async ({ stage, expect }) => {
