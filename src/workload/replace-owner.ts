@@ -9,7 +9,8 @@ import type { Resource } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
 import type { KubeObject, LabelSelector, Manifest, ObjectRef } from '../kube/types.ts';
 import { waitForList } from '../kube/wait.ts';
-import { awaitCaches, type LabelChanges, relabel as relabelAll } from './relabel.ts';
+import { allowCreation, holdCreation } from './creation-hold.ts';
+import { type LabelChanges, relabel as relabelAll } from './relabel.ts';
 import { dependentsOf, isAdoptable, selectorOf } from './replace-owner-dependents.ts';
 
 export interface ReplacementRequest<T extends KubeObject> {
@@ -100,9 +101,9 @@ export async function finishReplacement(client: KubeClient, replacement: Replace
   // The garbage collector lets the owner go only once it has released every dependent.
   await awaitGone(client, old.resource, old);
   await relabelOrphans(client, replacement);
-  const replaced = await createAgain(client, resource, successor);
-  await awaitAdoption(client, resource, replaced.object);
-  return replaced;
+  const { object, created } = await createAgain(client, resource, await holdCreation(client, resource, successor));
+  await awaitAdoption(client, resource, object);
+  return { object: await allowCreation(client, resource, object, successor), created };
 }
 
 /** Waits until nothing that this owner should control is without an owner. */
@@ -144,6 +145,4 @@ async function relabelOrphans(client: KubeClient, { resource, successor, relabel
   const matching = await client.list(dependents, { namespace, labelSelector: formatSelector(relabel.selector) });
   const orphans = matching.filter((dependent) => isAdoptable(resource, name, dependent));
   await relabelAll(client, dependents, orphans, relabel.labels);
-  // A StatefulSet that overlooks a pod finds its name taken. Any other owner would make one more.
-  if (orphans.length > 0 && resource.kind !== 'StatefulSet') await awaitCaches(client);
 }

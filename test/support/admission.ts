@@ -24,11 +24,11 @@ const probePod = (namespace) => ({
   spec: { containers: [{ name: 'db', image: 'db:1' }] },
 });
 
-/** Has an admission policy refuse to CREATE or DELETE the stage's pods. Gives the function that lifts it. */
-export async function refuse(stage, operation) {
+/** Has an admission policy refuse what fails `expression`, as `attempt` does. Gives the function that lifts it. */
+export async function enforce(stage, rule, expression, attempt) {
   const { metadata, namespaceSelector } = await scopeOf(stage);
-  const resourceRules = [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: [operation] }];
-  const validations = [{ expression: 'false', message: 'refused by the test' }];
+  const resourceRules = [{ apiVersions: ['v1'], ...rule }];
+  const validations = [{ expression, message: 'refused by the test' }];
   await client.create(Policies, {
     metadata,
     spec: { matchConstraints: { namespaceSelector, resourceRules }, validations },
@@ -37,18 +37,23 @@ export async function refuse(stage, operation) {
     metadata,
     spec: { policyName: metadata.name, validationActions: ['Deny'] },
   });
-  const [pod] = await stage.list(Pods);
-  const attempt = () =>
-    operation === 'CREATE'
-      ? client.create(Pods, probePod(stage.namespace), { dryRun: true })
-      : client.delete(Pods, pod.metadata, { uid: pod.metadata.uid, dryRun: true });
   await eventually(() =>
     attempt().then(
       () => false,
-      () => true,
+      ({ message }) => message.includes('refused by the test'),
     ),
   );
   return () => client.delete(Bindings, metadata, { uid: binding.metadata.uid });
+}
+
+/** Refuses to CREATE or DELETE the stage's pods, until the function that it gives is called. */
+export async function refuse(stage, operation) {
+  const [pod] = await stage.list(Pods);
+  return enforce(stage, { apiGroups: [''], resources: ['pods'], operations: [operation] }, 'false', () =>
+    operation === 'CREATE'
+      ? client.create(Pods, probePod(stage.namespace), { dryRun: true })
+      : client.delete(Pods, pod.metadata, { uid: pod.metadata.uid, dryRun: true }),
+  );
 }
 
 /** Starts a webhook that rewrites the CPU request of the stage's pods and StatefulSets, differently for each. */
