@@ -89,8 +89,14 @@ test.concurrent('nodes without the zone label are each a zone', async ({ stage, 
 test.concurrent('an OrderedReady set gets one pod per wave, and status says why', async ({ stage, expect }) => {
   const set = statefulSet({ replicas: 4, annotations: slow, spec: { podManagementPolicy: 'OrderedReady' } });
   const seen = await stage.open([set, rollout({ maxUnavailable: '100%' })]);
+  const shutDownIn = async (ms) => {
+    const annotations = { 'sandbox.belay.dev/shutdown': ms };
+    for (const name of Object.keys(seen.zones)) await stage.patch(Pods, name, { metadata: { annotations } });
+  };
+  await shutDownIn('600000');
   await stage.setImage('db:2');
   await stage.status(({ remedy }) => /OrderedReady.*Parallel/.test(remedy));
+  await shutDownIn('0');
   await stage.finished();
 
   expect(await seen.restarts()).toEqual(seen.each(1));
