@@ -115,6 +115,7 @@ test.concurrent.for([
   await eventually(() => proxy.watchesOf('configmaps').some((watch) => watch !== victim));
   await stage.finished();
   await eventually(() => !proxy.watches.has(victim));
+  await eventually(() => expect(proxy.watchesOf('configmaps')).toHaveLength(1));
   expect(await seen.restarts()).toEqual(seen.each(1));
   expect([lists() - listsBefore, seen.mostPodsDown]).toEqual([relists, 1]);
 });
