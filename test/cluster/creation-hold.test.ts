@@ -1,19 +1,18 @@
 import { describe } from 'vitest';
 import { managersOf } from '../../src/kube/managed-fields.ts';
-import { controllerReference } from '../../src/kube/objects.ts';
-import { clusterWide, Namespaces, Pods } from '../../src/kube/resources.ts';
+import { clusterWide, Pods } from '../../src/kube/resources.ts';
 import { ReplicaSets } from '../../src/workload/owners.ts';
 import { finishReplacement, replaceOwner } from '../../src/workload/replace-owner.ts';
 import { enforce } from '../support/admission.ts';
 import { liveOf, podsAreUp, running, workload } from '../support/adoption.ts';
-import { client, eventually } from '../support/cluster.ts';
+import { client, eventually, ownedByNamespace } from '../support/cluster.ts';
 import { killAfter } from '../support/interruption.ts';
 import { resourceOf, test } from '../support/stage.ts';
 
 const PriorityClasses = clusterWide('scheduling.k8s.io/v1', 'PriorityClass', 'priorityclasses');
 
 async function createPriorityClass(name) {
-  const ownerReferences = [controllerReference(Namespaces, await client.get(Namespaces, { name }))];
+  const ownerReferences = await ownedByNamespace(name);
   await client.create(PriorityClasses, { metadata: { name, ownerReferences }, value: 0 });
   return name;
 }

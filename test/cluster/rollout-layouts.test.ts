@@ -1,6 +1,6 @@
 import { Nodes, Pods, StatefulSets } from '../../src/kube/resources.ts';
 import { eventually } from '../support/cluster.ts';
-import { rollout, setPerZone, statefulSet } from '../support/manifests.ts';
+import { linger, rollout, setPerZone, statefulSet } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
 
 const ZONES = ['zone-a', 'zone-b', 'zone-c'];
@@ -90,13 +90,12 @@ test.concurrent('an OrderedReady set gets one pod per wave, and status says why'
   const set = statefulSet({ replicas: 4, annotations: slow, spec: { podManagementPolicy: 'OrderedReady' } });
   const seen = await stage.open([set, rollout({ maxUnavailable: '100%' })]);
   const shutDownIn = async (ms) => {
-    const annotations = { 'sandbox.belay.dev/shutdown': ms };
-    for (const name of Object.keys(seen.zones)) await stage.patch(Pods, name, { metadata: { annotations } });
+    for (const name of Object.keys(seen.zones)) await stage.patch(Pods, name, linger(ms));
   };
-  await shutDownIn('600000');
+  await shutDownIn(600_000);
   await stage.setImage('db:2');
   await stage.status(({ remedy }) => /OrderedReady.*Parallel/.test(remedy));
-  await shutDownIn('0');
+  await shutDownIn(0);
   await stage.finished();
 
   expect(await seen.restarts()).toEqual(seen.each(1));
@@ -139,9 +138,8 @@ test.concurrent('scaling up in mid-rollout restarts no new pod', async ({ stage,
 });
 
 test.concurrent('scaling away a pod of the wave does not wedge the rollout', async ({ stage, expect }) => {
-  const lingering = { 'sandbox.belay.dev/shutdown': '600000' };
   const seen = await stage.open([...setPerZone({ replicas: 2 }), rollout()]);
-  await stage.patch(Pods, 'db-a-1', { metadata: { annotations: lingering } });
+  await stage.patch(Pods, 'db-a-1', linger(600_000));
   await stage.setImage('db:2', 'db-a', 'db-b', 'db-c');
   await eventually(() => seen.deleted().includes('db-a-1'));
   await stage.patch(StatefulSets, 'db-a', { spec: { replicas: 1 } });
@@ -149,7 +147,7 @@ test.concurrent('scaling away a pod of the wave does not wedge the rollout', asy
   expect(seen.deleted()).toEqual(['db-a-1']);
 
   seen.forget('db-a-1');
-  await stage.patch(Pods, 'db-a-1', { metadata: { annotations: { 'sandbox.belay.dev/shutdown': '0' } } });
+  await stage.patch(Pods, 'db-a-1', linger(0));
   expect(await stage.finished()).toMatchObject({ pods: 5, updated: 5 });
   expect(await seen.restarts()).toEqual(seen.each(1));
 });

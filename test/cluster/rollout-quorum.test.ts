@@ -2,10 +2,8 @@ import { StatefulRollouts } from '../../src/api/rollout.ts';
 import { Pods, StatefulSets } from '../../src/kube/resources.ts';
 import { refuse } from '../support/admission.ts';
 import { eventually } from '../support/cluster.ts';
-import { rollout, setPerZone, statefulSet } from '../support/manifests.ts';
+import { linger, rollout, setPerZone, statefulSet } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
-
-const linger = (ms) => ({ metadata: { annotations: { 'sandbox.belay.dev/shutdown': String(ms) } } });
 
 test.concurrent('a zone whose pods cannot be recreated counts as down', async ({ stage, expect }) => {
   const seen = await stage.open([...setPerZone({ replicas: 2 }), rollout({ maxUnavailable: '100%' })]);

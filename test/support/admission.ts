@@ -1,10 +1,9 @@
 import { once } from 'node:events';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import { controllerReference } from '../../src/kube/objects.ts';
-import { clusterWide, Namespaces, Pods } from '../../src/kube/resources.ts';
+import { clusterWide, Pods } from '../../src/kube/resources.ts';
 import { selfSigned } from './certificates.ts';
-import { client, eventually } from './cluster.ts';
+import { client, eventually, ownedByNamespace } from './cluster.ts';
 
 const admission = (kind, plural) => clusterWide('admissionregistration.k8s.io/v1', kind, plural);
 const Policies = admission('ValidatingAdmissionPolicy', 'validatingadmissionpolicies');
@@ -12,7 +11,7 @@ const Bindings = admission('ValidatingAdmissionPolicyBinding', 'validatingadmiss
 const Webhooks = admission('MutatingWebhookConfiguration', 'mutatingwebhookconfigurations');
 
 async function scopeOf({ namespace }) {
-  const ownerReferences = [controllerReference(Namespaces, await client.get(Namespaces, { name: namespace }))];
+  const ownerReferences = await ownedByNamespace(namespace);
   return {
     metadata: { name: namespace, ownerReferences },
     namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { test as base, inject } from 'vitest';
 import { KubeClient } from '../../src/kube/client.ts';
+import { controllerReference } from '../../src/kube/objects.ts';
 import { Namespaces } from '../../src/kube/resources.ts';
 import { namespaceIsUsable } from '../../src/sandbox/namespace.ts';
 import { BELAY, startProcess } from './process.ts';
@@ -45,6 +46,11 @@ export async function createNamespace() {
   await client.create(Namespaces, { metadata: { name } });
   await namespaceIsUsable(client, name);
   return name;
+}
+
+/** The owner references by which a cluster-wide object goes with this namespace. */
+export async function ownedByNamespace(name) {
+  return [controllerReference(Namespaces, await client.get(Namespaces, { name }))];
 }
 
 /** Does not wait for the contents to go. */

@@ -5,6 +5,9 @@ const DATA_CLAIM = {
   spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
 };
 
+/** A patch by which a simulated pod takes this long to shut down. */
+export const linger = (ms) => ({ metadata: { annotations: { 'sandbox.belay.dev/shutdown': String(ms) } } });
+
 /** An OnDelete, Parallel StatefulSet, spread evenly over the zones or pinned to one. */
 export function statefulSet({
   name = 'db',

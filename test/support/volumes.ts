@@ -1,9 +1,8 @@
 // A cluster of real containers need not have a provisioner, so tests bring their own volumes.
-import { controllerReference } from '../../src/kube/objects.ts';
-import { Namespaces, Nodes } from '../../src/kube/resources.ts';
+import { Nodes } from '../../src/kube/resources.ts';
 import { ZONE_LABEL } from '../../src/sandbox/simulation/nodes.ts';
 import { Volumes } from '../../src/sandbox/simulation/volumes.ts';
-import { client } from './cluster.ts';
+import { client, ownedByNamespace } from './cluster.ts';
 
 /**
  * Makes a hostPath volume for each claim that a StatefulSet will have, and so pins its pods to the zones in turn:
@@ -17,7 +16,7 @@ export async function createVolumes(
   const nodes = await client.list(Nodes, { labelSelector: ZONE_LABEL });
   const nodeByZone = new Map(nodes.map(({ metadata }) => [metadata.labels[ZONE_LABEL], metadata.labels]));
   const zones = [...nodeByZone.keys()].sort((a, b) => a.localeCompare(b));
-  const owner = await client.get(Namespaces, { name: namespace });
+  const ownerReferences = await ownedByNamespace(namespace);
   return Promise.all(
     Array.from({ length: replicas }, async (_, ordinal) => {
       const zone = zones[ordinal % zones.length];
@@ -30,7 +29,7 @@ export async function createVolumes(
         values: [nodeByZone.get(zone)[key]],
       }));
       await client.create(Volumes, {
-        metadata: { name, ownerReferences: [controllerReference(Namespaces, owner)] },
+        metadata: { name, ownerReferences },
         spec: {
           storageClassName,
           capacity: { storage: size },
