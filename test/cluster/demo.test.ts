@@ -1,21 +1,11 @@
-import { cpSync, symlinkSync } from 'node:fs';
+import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { startProcess } from '../support/process.ts';
+import { copyOfSources, run } from '../support/package.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-async function run(file, args, options) {
-  const result = await startProcess(file, args, options).exited;
-  expect(result).toMatchObject({ code: 0 });
-  return result;
-}
-
-/** Packs a copy, because packing builds, and other tests are using dist/. */
 async function installPackage() {
-  const [source, empty] = [scratchFolder(onTestFinished, {}), scratchFolder(onTestFinished, { 'package.json': '{}' })];
-  for (const entry of ['package.json', 'README.md', 'LICENSE', 'src', 'scripts', 'schemas', 'docs']) {
-    cpSync(entry, path.join(source, entry), { recursive: true });
-  }
+  const [source, empty] = [copyOfSources(onTestFinished), scratchFolder(onTestFinished, { 'package.json': '{}' })];
   symlinkSync(path.resolve('node_modules'), path.join(source, 'node_modules'));
   const { stdout } = await run('npm', ['pack', '--json'], { cwd: source });
   const [{ filename, files }] = Object.values(JSON.parse(stdout));

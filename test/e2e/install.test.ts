@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { copyOfSources, run } from '../support/package.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+// Not part of `npm test`, since npm needs its registry to build a git package.
+test("the manual's command installs belay from a git URL", async () => {
+  const repository = copyOfSources(onTestFinished);
+  const git = (...args) => run('git', args, { cwd: repository });
+  await git('init');
+  await git('add', '.');
+  await git('-c', 'user.name=test', '-c', 'user.email=', 'commit', '--no-gpg-sign', '--message=Sources');
+
+  const [command] = readFileSync('docs/installing.md', 'utf8').match(/npm install .*git\+URL.*/);
+  const prefix = scratchFolder(onTestFinished);
+  await run('sh', ['-c', command.replace('URL', 'file://$REPOSITORY')], {
+    cwd: scratchFolder(onTestFinished),
+    env: { REPOSITORY: repository, npm_config_prefix: prefix },
+  });
+
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect((await run(path.join(prefix, 'bin/belay'), ['--version'])).stdout).toBe(`${version}\n`);
+});
