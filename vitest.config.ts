@@ -33,6 +33,8 @@ export default defineConfig({
       },
       // The chart's operator watches every namespace, so no other test may run beside it.
       { test: { ...e2e, name: 'e2e-chart', include: [CHART], sequence: { groupOrder: 3 } } },
+      // These need npm's registry, which `npm test` does without and the lab cannot reach.
+      { test: { ...e2e, name: 'install', include: ['test/install/*.test.ts'] } },
     ],
   },
 });

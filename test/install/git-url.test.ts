@@ -4,8 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { copyOfSources, run } from '../support/package.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-// Not part of `npm test`, since npm needs its registry to build a git package.
-test("the manual's command installs belay from a git URL", async () => {
+test("the manual's command installs belay from a git URL, and its demo runs", async () => {
   const repository = copyOfSources(onTestFinished);
   const git = (...args) => run('git', args, { cwd: repository });
   await git('init');
@@ -20,5 +19,7 @@ test("the manual's command installs belay from a git URL", async () => {
   });
 
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
-  expect((await run(path.join(prefix, 'bin/belay'), ['--version'])).stdout).toBe(`${version}\n`);
+  const belay = (...args) => run(path.join(prefix, 'bin/belay'), args, { env: { KUBECONFIG: '/nonexistent' } });
+  expect((await belay('--version')).stdout).toBe(`${version}\n`);
+  expect((await belay('demo')).stdout).toContain('9 pods restarted, 0 untouched');
 });
