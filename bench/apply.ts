@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { toYaml } from '../src/kube/yaml.ts';
 import { configMap, secret, statefulSet } from '../test/support/manifests.ts';
-import { BELAY, startProcess } from '../test/support/process.ts';
+import { BELAY, run } from '../test/support/process.ts';
 import { toolPath } from '../test/support/tools.ts';
 import { inTurn, medianAndRange, printTable } from './figures.ts';
 import { createNamespace } from './objects.ts';
@@ -33,11 +33,10 @@ export async function apply({ client, kubeconfig }) {
     },
   ];
   for (let round = 0; round <= ROUNDS; round++) {
-    for (const { name, file, args, times } of inTurn(tools, round)) {
+    for (const { file, args, times } of inTurn(tools, round)) {
       const flags = ['--kubeconfig', kubeconfig, '-n', await createNamespace(client), '-f', '-'];
       const startedAt = performance.now();
-      const { code, stderr } = await startProcess(file, [...args, ...flags], { input, env }).exited;
-      if (code !== 0) throw new Error(`${name} failed: ${stderr}`);
+      await run(file, [...args, ...flags], { input, env });
       if (round > 0) times.push(performance.now() - startedAt);
     }
   }

@@ -1,7 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { copyOfSources, run } from '../support/package.ts';
+import { copyOfSources } from '../support/package.ts';
+import { run } from '../support/process.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 async function installPackage() {

@@ -2,10 +2,10 @@ import { expect, onTestFinished } from 'vitest';
 import { isConditionTrue } from '../../src/kube/objects.ts';
 import { Nodes, Pods } from '../../src/kube/resources.ts';
 import { waitForList } from '../../src/kube/wait.ts';
-import { findProgram } from '../../src/sandbox/programs/find.ts';
 import { apply, client, eventually, kubectl, spawnKubectl, test } from '../support/cluster.ts';
-import { run } from '../support/package.ts';
+import { run } from '../support/process.ts';
 import { scratchFolder } from '../support/scratch.ts';
+import { toolPath } from '../support/tools.ts';
 import { createVolumes } from '../support/volumes.ts';
 
 const WEB = `
@@ -61,8 +61,8 @@ test('real pods run in the zones of their volumes, and answer by Service, exec, 
   expect(await (await fetch(`http://${address}`)).text()).toBe('web-2\n');
 });
 
-test.for(['kubectl', 'helm'])('%s is at hand with an empty cache', async (tool, { signal }) => {
+test.for(['kubectl', 'helm'])('%s is at hand with an empty cache', async (tool) => {
   const env = { ...process.env, XDG_CACHE_HOME: scratchFolder(onTestFinished) };
-  const { stdout } = await run(await findProgram(tool, { env, pinned: true, signal }), ['help']);
+  const { stdout } = await run(await toolPath(tool, env), ['help']);
   expect(stdout).toContain('Usage:');
 });

@@ -40,3 +40,10 @@ export function startProcess(file, args, { input, env, cwd } = {}) {
   child.stdin.on('error', () => {}).end(input);
   return running;
 }
+
+/** Runs a program that must succeed. */
+export async function run(file, args, options) {
+  const result = await startProcess(file, args, options).exited;
+  if (result.code !== 0) throw new Error(`${file} ended with ${result.code ?? result.signal}:\n${result.stderr}`);
+  return result;
+}
