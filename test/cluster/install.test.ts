@@ -115,7 +115,7 @@ test.concurrent('with no cluster-wide right, pod labels give the zones; uninstal
   expect(seen.mostZonesDown).toBe(1);
 
   await stage.setImage('db:unready', 'db-a');
-  await stage.waitsFor('UpdatingPods');
+  await stage.reachesPod('db:unready');
   await stage.stopOperator();
   expect(await stage.list(PodDisruptionBudgets)).toMatchObject([{ spec: { minAvailable: 6 } }]);
   expect(await stage.belay(['uninstall'])).toMatchObject({

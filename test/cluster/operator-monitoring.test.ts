@@ -48,7 +48,7 @@ test.concurrent('metrics follow a rollout, and hold every series that the alerts
   const { get } = await startOperator(spawnBelay, stage, 'operator ready');
   await stage.finished();
   await stage.setImage('db:crash');
-  await stage.waitsFor('UpdatingPods');
+  await stage.reachesPod('db:crash');
   await stage.setSpec({ waveTimeout: '1s' });
   await stage.halted();
 

@@ -123,13 +123,14 @@ test.concurrent("the user's budget is never overridden, and Belay's gives way to
 });
 
 test.concurrent("Belay's budget goes with the rollout, even in mid-wave", async ({ stage, expect }) => {
-  await stage.open([statefulSet(), rollout()]);
+  const seen = await stage.open([statefulSet(), rollout()]);
   await stage.setImage('db:unready');
-  await stage.waitsFor('UpdatingPods');
+  await stage.reachesPod('db:unready');
   expect(await stage.list(PodDisruptionBudgets)).toMatchObject([
     { spec: { minAvailable: 3, unhealthyPodEvictionPolicy: 'AlwaysAllow' } },
   ]);
   await stage.delete(StatefulRollouts, 'db');
   await eventually(async () => expect(await stage.list(PodDisruptionBudgets)).toEqual([]));
   expect(await stage.list(Pods)).toHaveLength(3);
+  expect(await seen.restarts()).toEqual(seen.each(1, seen.podsIn('zone-a')));
 });

@@ -81,7 +81,7 @@ test.concurrent('no member leaves while that would cost the others their minAvai
 test.concurrent('no member leaves in mid-wave', async ({ stage, expect }) => {
   const observer = await openServices(stage, [service()]);
   await changeService(stage, { image: 'db:2-unready' });
-  await serviceStatus(stage, 'UpdatingPods');
+  await stage.reachesPod('db:2-unready');
   await changeService(stage, { replicas: 2 });
   await serviceStatus(stage, 'WaveInProgress');
   expect((await stage.get(StatefulSets, 'db')).spec.replicas).toBe(3);

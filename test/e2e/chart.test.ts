@@ -117,7 +117,7 @@ test("the chart's operator does its work on its own rights, outlives its leader,
   expect(await seen.restarts()).toEqual(before);
 
   await stage.setImage('lab.invalid/busybox:absent');
-  await stage.waitsFor('UpdatingPods');
+  await stage.reachesPod('lab.invalid/busybox:absent');
   const budget = async () =>
     (await stage.list(PodDisruptionBudgets)).find(({ metadata }) => metadata.name.startsWith('db-')).spec.minAvailable;
   expect(await budget()).toBe(3);

@@ -184,4 +184,9 @@ class Stage {
   async images() {
     return (await this.list(Pods)).map(({ spec }) => spec.containers[0].image);
   }
+
+  /** Waits until a pod has this image. `UpdatingPods` does not show that: a wave is on record before any pod goes. */
+  reachesPod(image) {
+    return eventually(async () => (await this.images()).includes(image));
+  }
 }
