@@ -86,6 +86,7 @@ test.concurrent('a halt holds after its pod has recovered, until belay retry', a
   });
   await stage.apply(statefulSet({ annotations: { 'sandbox.belay.dev/startup': '600000' } }));
   await stage.halted();
+  await eventually(async () => Object.values(await seen.restarts()).includes(1));
   await stage.patch(Pods, seen.deleted()[0], { metadata: { annotations: { 'sandbox.belay.dev/startup': '0' } } });
   await stage.status(({ phase, available, current }) => phase === 'Halted' && available === 3 && !current.wave);
   expect(seen.deletions).toHaveLength(1);
