@@ -6,6 +6,8 @@ import { ApiError, ExplainedError, messageOf, TimeoutError } from '../kube/error
 import { describeProblems } from '../kube/manifests.ts';
 import { inParallel } from '../kube/parallel.ts';
 import { scoped } from '../kube/time.ts';
+import { callOffOrphaning } from '../workload/orphaning.ts';
+import { isOwnerKind } from '../workload/replace-owner-dependents.ts';
 import type { Journal, Outcome } from './journal.ts';
 import { pendingSteps } from './pending.ts';
 import { checkAccepted } from './plan/refusals.ts';
@@ -104,7 +106,11 @@ async function recover(execution: Execution, record: StepRecord, pending: Pendin
   const intent = execution.undo && !pending.undo ? 'abandon' : 'finish';
   const step = { ...pending, intent, remember } as const;
   try {
-    const outcome = await inTime(execution, step, (client) => strategyNamed(record.strategy).recover(step, client));
+    const outcome = await inTime(execution, step, async (client) => {
+      const found = await strategyNamed(record.strategy).recover(step, client);
+      if (!found && step.live && isOwnerKind(step.resource)) await callOffOrphaning(client, step.resource, step.live);
+      return found;
+    });
     journal.settle(record.id, outcome);
     return outcome;
   } catch (error) {

@@ -1,8 +1,10 @@
 import { contentOf } from '../kube/content.ts';
 import { dig, isMap } from '../kube/field-set.ts';
 import type { KubeObject, Manifest } from '../kube/types.ts';
+import { ORPHANING_FINALIZER } from '../workload/orphaning.ts';
 import { qualifiedKind } from './step.ts';
 
+const DELETION_FINALIZERS = ['orphan', 'foregroundDeletion', ORPHANING_FINALIZER];
 const JOB_LABELS = /^(batch\.kubernetes\.io\/)?(controller-uid|job-name)$/;
 
 /** An object without what the server tied to its UID or its node, and would refuse on a new one. */
@@ -10,7 +12,7 @@ export function recreatable(object: Manifest | KubeObject): Manifest {
   const copy = structuredClone(contentOf(object));
   const { metadata, spec, apiVersion = '', kind = '' } = copy;
   if (metadata.finalizers) {
-    metadata.finalizers = metadata.finalizers.filter((name) => name !== 'orphan' && name !== 'foregroundDeletion');
+    metadata.finalizers = metadata.finalizers.filter((name) => !DELETION_FINALIZERS.includes(name));
   }
   if (!isMap(spec)) return copy;
   const type = qualifiedKind({ apiVersion, kind });

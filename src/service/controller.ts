@@ -5,14 +5,15 @@ import { EventRecorder } from '../kube/events.ts';
 import { keyOf, refOfKey } from '../kube/objects.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { Reflector } from '../kube/reflector.ts';
-import { Services } from '../kube/resources.ts';
+import { Services, StatefulSets } from '../kube/resources.ts';
 import { Index } from '../kube/store.ts';
 import { pause } from '../kube/time.ts';
-import type { KubeObject } from '../kube/types.ts';
+import type { KubeObject, ObjectRef } from '../kube/types.ts';
 import { Renderer } from '../render/renderer.ts';
 import type { Caches } from '../rollout/caches.ts';
 import type { RolloutControllerOptions } from '../rollout/controller.ts';
 import { trimToIdentity } from '../rollout/trim.ts';
+import { letGo } from '../workload/orphaning.ts';
 import { isReady } from '../workload/pod.ts';
 import { ServiceMemory } from './memory.ts';
 import { SERVICE_LABEL } from './names.ts';
@@ -31,6 +32,7 @@ export class ServiceController {
   readonly #signal: AbortSignal;
   readonly #services: Reflector<StatefulService>;
   readonly #kubeServices: Reflector<KubeObject>;
+  readonly #sets: Caches['sets'];
   readonly #queue: WorkQueue;
   readonly #events: EventRecorder;
   readonly #renderer: Renderer;
@@ -44,6 +46,7 @@ export class ServiceController {
     this.#client = client;
     this.#options = options;
     this.#signal = signal;
+    this.#sets = caches.sets;
     const watching = { namespace, log, watchSeconds, metadataOnly: true };
     this.#services = new Reflector(client, StatefulServices, { ...watching, trim: trimService });
     this.#kubeServices = new Reflector<KubeObject>(client, Services, {
@@ -70,6 +73,7 @@ export class ServiceController {
   }
 
   async run(): Promise<void> {
+    for (const set of this.#sets.list().filter(isDepartingSet)) this.#queue.add(keyOf(set.metadata));
     await Promise.all([this.#queue.run(this.#signal), this.#watchOnceAllowed()]);
     await this.#events.flush();
   }
@@ -105,6 +109,7 @@ export class ServiceController {
 
   async #reconcile(key: string): Promise<Outcome> {
     const ref = refOfKey(key);
+    await this.#letGoOfSet(ref);
     if (!this.#isWatching || !this.#services.get(ref)) {
       this.#memories.delete(key);
       this.#readers.set(ref, []);
@@ -121,6 +126,12 @@ export class ServiceController {
       },
     };
     return Reconcile.run({ ...this.#options, client: this.#client, events: this.#events, reader, memory }, ref);
+  }
+
+  /** A service that was deleted while its set was being replaced has taken the journal of that with it. */
+  async #letGoOfSet(ref: ObjectRef): Promise<void> {
+    const set = isDepartingSet(this.#sets.get(ref)) && (await this.#client.get(StatefulSets, ref));
+    if (set) await letGo(this.#client, StatefulSets, set);
   }
 
   #listen({ rollouts, sets, pods, budgets, config }: Caches): void {
@@ -144,6 +155,9 @@ export class ServiceController {
         current?.metadata.generation === previous?.metadata.generation;
       if (!isSame) this.#queue.add(keyOf(metadata));
     });
+    sets.onChange((set) => {
+      if (isDepartingSet(set)) this.#queue.add(keyOf(set.metadata));
+    });
     budgets.onChange((current, previous) => {
       const { namespace } = (current ?? previous)?.metadata ?? {};
       // Only a service that is losing a member cares, and its memory says so.
@@ -158,6 +172,10 @@ export class ServiceController {
       if (name && isNews) this.#queue.add(keyOf({ namespace, name }));
     });
   }
+}
+
+function isDepartingSet(set: KubeObject | undefined): set is KubeObject {
+  return set?.metadata.deletionTimestamp !== undefined && set.metadata.labels?.[SERVICE_LABEL] !== undefined;
 }
 
 function trimService(service: StatefulService): StatefulService {

@@ -17,6 +17,7 @@ import { LOCK_LABEL } from '../rollout/decide/owner.ts';
 import { liveFreshnessReader, unseenChange } from '../rollout/freshness.ts';
 import { listed } from '../rollout/phrases.ts';
 import { growClaim } from '../workload/claims.ts';
+import { callOffOrphaning } from '../workload/orphaning.ts';
 import { beginReplacement, finishReplacement, hasBegun, type Replacement } from '../workload/replace-owner.ts';
 import { applyChild, reclaimFields, recordOf } from './apply.ts';
 import { decide, type Step } from './decide.ts';
@@ -108,6 +109,8 @@ export class Reconcile {
     const observer = { ...this.#environment, render: this.#environment.memory.render, freshKey: randomBytes(32) };
     const observation = await observe(observer, service, spec);
     const step = decide(observation);
+    if (journal && observation.liveSet && step.kind !== 'ReplaceSet')
+      await callOffOrphaning(this.#environment.client, StatefulSets, observation.liveSet);
     this.#isChangingObjects =
       step.kind === 'ReplaceSet' ||
       (step.kind === 'Apply' && step.children.some((child) => !isExports(service, child)));

@@ -1,5 +1,6 @@
 // The volume claims of a StatefulSet. Kubernetes makes each from a template once, and never looks at the template again.
 import type { KubeClient } from '../kube/client.ts';
+import { dig } from '../kube/field-set.ts';
 import { isLarger } from '../kube/quantity.ts';
 import { namespaced } from '../kube/resources.ts';
 import type { Condition, KubeObject, StatefulSet } from '../kube/types.ts';
@@ -30,6 +31,12 @@ export interface Growth {
 /** What a claim or claim template asks for. */
 export function sizeOf({ spec }: Sized): string | undefined {
   return spec?.resources?.requests?.storage;
+}
+
+export function deletesClaims(set: unknown, when: 'whenDeleted' | 'whenScaled'): boolean {
+  const spec = dig(set, 'spec');
+  const hasClaims = [dig(spec, 'volumeClaimTemplates') ?? []].flat().length > 0;
+  return hasClaims && dig(spec, 'persistentVolumeClaimRetentionPolicy', when) === 'Delete';
 }
 
 /** Each claim that was made from one of the set's templates, those kept from a scale-down included. */

@@ -1,7 +1,10 @@
+import type { KubeClient } from '../kube/client.ts';
 import { dig } from '../kube/field-set.ts';
 import { controllerOf } from '../kube/objects.ts';
 import { namespaced, Pods, type Resource } from '../kube/resources.ts';
+import { formatSelector } from '../kube/selector.ts';
 import type { KubeObject, Labels, LabelSelector, Manifest } from '../kube/types.ts';
+import { waitForList } from '../kube/wait.ts';
 import { parsePodName } from './pod.ts';
 
 export const ReplicaSets = namespaced('apps/v1', 'ReplicaSet', 'replicasets');
@@ -30,4 +33,13 @@ export function isAdoptable({ kind }: Resource, ownerName: string, dependent: Ku
   if (kind === 'StatefulSet') return parsePodName(dependent.metadata.name)?.setName === ownerName;
   const phase = dig(dependent, 'status', 'phase');
   return phase !== 'Failed' && phase !== 'Succeeded';
+}
+
+/** Waits until nothing that this owner should control is without an owner. */
+export async function awaitAdoption(client: KubeClient, resource: Resource, owner: KubeObject): Promise<void> {
+  const { name, namespace } = owner.metadata;
+  const options = { namespace, labelSelector: formatSelector(selectorOf(resource, owner)) };
+  const isDone = (dependents: KubeObject[]): boolean => !dependents.some((it) => isAdoptable(resource, name, it));
+  if (!isDone(await client.list(dependentsOf(resource), options)))
+    await waitForList(client, dependentsOf(resource), options, isDone);
 }

@@ -4,14 +4,14 @@ import { contentOf, isSameSubstance } from '../kube/content.ts';
 import { ExplainedError, isConflict } from '../kube/errors.ts';
 import { dig } from '../kube/field-set.ts';
 import { managersOf } from '../kube/managed-fields.ts';
-import { awaitGone, checkCreatable, createAgain } from '../kube/recreate.ts';
+import { checkCreatable, createAgain } from '../kube/recreate.ts';
 import type { Resource } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
 import type { KubeObject, LabelSelector, Manifest, ObjectRef } from '../kube/types.ts';
-import { waitForList } from '../kube/wait.ts';
 import { allowCreation, holdCreation } from './creation-hold.ts';
+import { awaitOrphaned, beginOrphaning, withoutHold } from './orphaning.ts';
 import { type LabelChanges, relabel as relabelAll } from './relabel.ts';
-import { dependentsOf, isAdoptable, selectorOf } from './replace-owner-dependents.ts';
+import { awaitAdoption, dependentsOf, isAdoptable, selectorOf } from './replace-owner-dependents.ts';
 
 export interface ReplacementRequest<T extends KubeObject> {
   resource: Resource<T>;
@@ -74,10 +74,9 @@ export async function beginReplacement<T extends KubeObject>(
       await checkCreatable(client, saved.replacement.resource, saved.replacement.successor);
       await journal.save(saved.replacement);
     }
-    // With the version as a precondition, the saved replica count is the one that held at the deletion.
-    const { resourceVersion } = live.metadata;
     try {
-      await client.delete(resource, live.metadata, { uid, resourceVersion, propagationPolicy: 'Orphan' });
+      // An edit since makes this fail, so the saved replica count is the one that held at the deletion.
+      await beginOrphaning(client, resource, live);
       return saved.replacement;
     } catch (error) {
       if (!isConflict(error)) throw error;
@@ -87,7 +86,7 @@ export async function beginReplacement<T extends KubeObject>(
   throw new ExplainedError(`${resource.kind} ${name} was deleted by someone else, so it was not replaced.`);
 }
 
-/** False if the old owner is still in place. Nothing has changed then, and the record can be dropped. */
+/** False if the old owner is still in place. Begin again then, or drop the record after `callOffOrphaning`. */
 export async function hasBegun(client: KubeClient, replacement: Replacement): Promise<boolean> {
   const old = predecessorOf(replacement);
   const current = await client.get(old.resource, old);
@@ -98,21 +97,11 @@ export async function hasBegun(client: KubeClient, replacement: Replacement): Pr
 export async function finishReplacement(client: KubeClient, replacement: Replacement): Promise<Replaced> {
   const { resource, successor } = replacement;
   const old = predecessorOf(replacement);
-  // The garbage collector lets the owner go only once it has released every dependent.
-  await awaitGone(client, old.resource, old);
+  await awaitOrphaned(client, old.resource, old);
   await relabelOrphans(client, replacement);
   const { object, created } = await createAgain(client, resource, await holdCreation(client, resource, successor));
   await awaitAdoption(client, resource, object);
   return { object: await allowCreation(client, resource, object, successor), created };
-}
-
-/** Waits until nothing that this owner should control is without an owner. */
-export async function awaitAdoption(client: KubeClient, resource: Resource, owner: KubeObject): Promise<void> {
-  const { name, namespace } = owner.metadata;
-  const options = { namespace, labelSelector: formatSelector(selectorOf(resource, owner)) };
-  await waitForList(client, dependentsOf(resource), options, (dependents) =>
-    dependents.every((dependent) => !isAdoptable(resource, name, dependent)),
-  );
 }
 
 function predecessorOf(replacement: Replacement): ObjectRef & { resource: Resource; uid: string } {
@@ -133,7 +122,11 @@ function recordOf<T extends KubeObject>(request: ReplacementRequest<T>, live: T)
     resource: into ?? resource,
     oldUid: live.metadata.uid,
     from: into && { resource, name: live.metadata.name },
-    successor: { ...rest, metadata: { ...metadata, managedFields }, spec: { ...(spec as object), replicas } },
+    successor: {
+      ...rest,
+      metadata: withoutHold({ ...metadata, managedFields }),
+      spec: { ...(spec as object), replicas },
+    },
     relabel: labels && { selector: selectorOf(resource, live), labels },
   };
 }

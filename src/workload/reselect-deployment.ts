@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { KubeClient } from '../kube/client.ts';
 import { controllerOf } from '../kube/objects.ts';
 import { inParallel } from '../kube/parallel.ts';
-import { awaitGone } from '../kube/recreate.ts';
 import { formatSelector } from '../kube/selector.ts';
 import type { LabelSelector, Manifest } from '../kube/types.ts';
+import { awaitOrphaned } from './orphaning.ts';
 import { Deployments, HASH_LABEL, type Owner, ReplicaSets } from './owners.ts';
 import { type LabelChanges, withLabels } from './relabel.ts';
 import { beginReplacement, finishReplacement, hasBegun, type Replaced, type Replacement } from './replace-owner.ts';
@@ -29,7 +29,7 @@ export async function finishDeploymentReselection(
   const { successor, oldUid } = saved.replacement;
   const { name = '', namespace } = successor.metadata;
   const { selector } = successor.spec as Owner['spec'];
-  await awaitGone(client, Deployments, { name, namespace, uid: oldUid });
+  await awaitOrphaned(client, Deployments, { name, namespace, uid: oldUid });
   // Once the new Deployment exists the ReplicaSets are its business, and it may have pruned some.
   const current = await client.get(Deployments, { name, namespace });
   if (!isDeepStrictEqual(current?.spec.selector, selector)) await replaceReplicaSets(client, saved, selector, save);

@@ -5,9 +5,11 @@ import { createAgain } from '../kube/recreate.ts';
 import type { Resource } from '../kube/resources.ts';
 import type { Labels, Manifest } from '../kube/types.ts';
 import { syncLabels } from './hash-label.ts';
+import { callOffOrphaning } from './orphaning.ts';
 import { Deployments, HASH_LABEL, type Owner, ReplicaSets } from './owners.ts';
 import { type LabelChanges, labelsOf, withLabels } from './relabel.ts';
-import { awaitAdoption, beginReplacement, hasBegun, type Replaced, type Replacement } from './replace-owner.ts';
+import { awaitAdoption } from './replace-owner-dependents.ts';
+import { beginReplacement, hasBegun, type Replaced, type Replacement } from './replace-owner.ts';
 import { finishSuccession } from './succession.ts';
 
 /** On the Deployment, as in `ReplicaSet/web`. */
@@ -54,6 +56,7 @@ export async function takeOver(
 /** Takes the labels off again, from a source that is still in place. */
 export async function callOff(client: KubeClient, takeover: Takeover): Promise<void> {
   const { resource, source } = takeover;
+  await callOffOrphaning(client, resource, source);
   const owner = await syncLabels(client, resource, source, formerLabels(takeover));
   await restoreManagers(client, resource, owner, managersOf(source));
 }

@@ -6,7 +6,7 @@ import { ConfigMaps, namespaced, Secrets, StatefulSets } from '../../src/kube/re
 import { asYaml, job, letLocksLapse, ownership, sourced, test } from '../support/changesets.ts';
 import { client, createNamespace, eventually } from '../support/cluster.ts';
 import { claimSizes, claimTemplate, database, databaseIsReady, podsOf, survivors } from '../support/database.ts';
-import { afterEachWrite, BOOKKEEPING, killAfter } from '../support/interruption.ts';
+import { ALL_BUT_SETS, afterEachWrite, BOOKKEEPING, killAfter } from '../support/interruption.ts';
 import { configMap, secret } from '../support/manifests.ts';
 
 const Jobs = namespaced('batch/v1', 'Job', 'jobs');
@@ -86,7 +86,7 @@ describe.concurrent('killed after each write in turn', () => {
       expect([changeset.status.phase, changeset.status.objects, others]).toEqual(['Applied', 5, []]);
     };
     const writes = await forEachWrite(ORIGINAL, scenario, STEPS_ONLY);
-    expect(writes.filter((write) => write.includes('/statefulsets'))).toHaveLength(3);
+    expect(writes.filter((write) => write.includes('/statefulsets'))).toHaveLength(5);
   });
 
   test('a resize is taken back by revert', EXHAUSTIVE, async ({ expect }) => {
@@ -171,10 +171,8 @@ describe.concurrent('the lock', () => {
   }) => {
     await cli.apply(db('10Gi', 2), '--wait');
     const renamed = { ...db('10Gi'), spec: { ...db('10Gi').spec, serviceName: 'peers' } };
-    // The changeset, its lock, the journal twice over in two writes each, and then the deletion.
-    const { writes } = await killAfter(7, client, (dying) => apply(dying, namespace, renamed));
-    expect(writes.at(-1)).toMatch(/^DELETE .*statefulsets/);
-    await eventually(async () => (await stage.get(StatefulSets, 'db')) === undefined);
+    // It is held, deleted, and let go.
+    await killAfter(3, client, (dying) => apply(dying, namespace, renamed), { ignoring: ALL_BUT_SETS });
     expect((await cli.failing.apply(renamed, '-c', 'other')).stderr).toContain(
       'in the middle of replacing StatefulSet/db',
     );

@@ -18,7 +18,7 @@ import {
 import { letLocksLapse, sourced, test } from '../support/changesets.ts';
 import { client, eventually } from '../support/cluster.ts';
 import { claimTemplate, databaseIsReady, survivors } from '../support/database.ts';
-import { killAfter } from '../support/interruption.ts';
+import { ALL_BUT_SETS, killAfter } from '../support/interruption.ts';
 import { configMap } from '../support/manifests.ts';
 
 const SET_DELETED = /^DELETE .*statefulsets/;
@@ -45,26 +45,29 @@ function changeset(namespace, name = 'x') {
   };
 }
 
-async function kill(namespace, write, work) {
-  const { killed } = await killAfter(write, client, work);
+async function kill(namespace, write, work, options) {
+  const { killed } = await killAfter(write, client, work, options);
   if (!killed) throw new Error(`No write matched ${write}.`);
   await letLocksLapse(namespace);
 }
 
-const setIsGone = (stage) => eventually(async () => (await stage.get(StatefulSets, 'db')) === undefined);
-
-describe.concurrent('reverting a set that is absent', () => {
-  test.for(['a kill in the gap', 'an orphaning delete'])(
+describe.concurrent('reverting a set that is absent, or on its way out', () => {
+  // A replacement holds the set, deletes it, and lets it go.
+  test.for([
+    ['a kill while it is held', 2],
+    ['a kill in the gap', 3],
+    ['an orphaning delete', undefined],
+  ])(
     'keeps the claims of replicas that the changeset added before %s',
-    async (cause, { stage, namespace, expect }) => {
+    async ([, write], { stage, namespace, expect }) => {
       const x = changeset(namespace);
       await stage.apply(db(), 'kubectl');
       await x.apply(db({ replicas: 2, minReadySeconds: 1 }));
       await databaseIsReady(namespace);
       const before = await survivors(namespace);
-      if (cause === 'an orphaning delete') await x.orphan();
-      else await kill(namespace, SET_DELETED, (dying) => x.apply(db({ replicas: 2, serviceName: 'peers' }), dying));
-      await setIsGone(stage);
+      const rename = (dying) => x.apply(db({ replicas: 2, serviceName: 'peers' }), dying);
+      await (write ? kill(namespace, write, rename, { ignoring: ALL_BUT_SETS }) : x.orphan());
+      expect((await stage.list(StatefulSets)).length).toBe(write === 2 ? 1 : 0);
 
       expect(await x.preview()).toEqual(['create StatefulSet']);
       await x.revert();

@@ -1,6 +1,7 @@
 import { describe } from 'vitest';
 import { managersOf } from '../../src/kube/managed-fields.ts';
 import { Pods, StatefulSets } from '../../src/kube/resources.ts';
+import { callOffOrphaning } from '../../src/workload/orphaning.ts';
 import { ReplicaSets } from '../../src/workload/replace-owner-dependents.ts';
 import { finishReplacement, hasBegun, replaceOwner } from '../../src/workload/replace-owner.ts';
 import { client, createNamespace, deleteNamespace, eventually, test } from '../support/cluster.ts';
@@ -24,17 +25,23 @@ describe.concurrent('replacing an owner', () => {
       const before = await survivors(namespace);
       let saved;
       const journal = { save: async (replacement) => (saved = JSON.stringify(replacement)) };
-      await doomed((dying) => replaceOwner(dying, { resource: StatefulSets, live, successorOf: renamed }, journal));
+      const request = { resource: StatefulSets, live, successorOf: renamed };
+      await doomed((dying) => replaceOwner(dying, request, journal));
 
-      expect(await hasBegun(client, JSON.parse(saved))).toBe(true);
-      const { object } = await finishReplacement(client, JSON.parse(saved));
+      const resume = async () => {
+        if (await hasBegun(client, JSON.parse(saved))) return finishReplacement(client, JSON.parse(saved));
+        await callOffOrphaning(client, StatefulSets, live);
+        return replaceOwner(client, { ...request, live: await client.get(StatefulSets, live.metadata) }, journal);
+      };
+      const { object } = await resume();
       expect(await podsOf(object)).toHaveLength(3);
-      expect((await databaseIsReady(namespace)).spec).toMatchObject({ serviceName: 'other', replicas: 3 });
+      expect((await databaseIsReady(namespace)).spec).toEqual({ ...live.spec, serviceName: 'other' });
       expect(managersOf(object).map(({ manager }) => manager)).toEqual(['maker']);
       expect(await survivors(namespace)).toEqual(before);
       await deleteNamespace(namespace);
     });
-    expect(writes.map((write) => write.split(' ')[0])).toEqual(['DELETE', 'POST', 'PATCH']);
+    const ownWrites = writes.filter((write) => write.includes('/statefulsets'));
+    expect(ownWrites.map((write) => write.split(' ')[0])).toEqual(['PATCH', 'DELETE', 'PATCH', 'POST', 'PATCH']);
   });
 
   test('takes up a scaling that comes just before the deletion', async ({ namespace, expect }) => {

@@ -47,6 +47,7 @@ test.concurrent('storage grows with no restart, though the operator dies after e
   expect(lives).toBeGreaterThan(4);
   expect(await claimsOf(stage)).toEqual(before.map(([uid]) => [uid, '2Gi']));
   const set = await stage.get(StatefulSets, 'db');
+  expect(set.metadata.finalizers).toBeUndefined();
   expect(set.spec.volumeClaimTemplates[0].spec.resources.requests.storage).toBe('2Gi');
   expect((await stage.list(Pods)).map(({ metadata }) => metadata.ownerReferences[0].uid)).toEqual([
     set.metadata.uid,

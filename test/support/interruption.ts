@@ -51,6 +51,9 @@ function isWrite({ method, query, body = '' }) {
  */
 export const BOOKKEEPING = /\/leases\b|\/secrets\/belay-journal-|^POST .*\/(changesets|secrets)$/;
 
+/** To ignore, so that only the writes to StatefulSets count. */
+export const ALL_BUT_SETS = /^(?!.*\/statefulsets)/;
+
 /**
  * Runs `work` with a client that dies after a write: the one with that number, or the first that matches a pattern.
  * Gives the writes that arrived, and if it died. Those that match `ignoring` do not count.

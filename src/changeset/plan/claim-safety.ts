@@ -6,7 +6,7 @@ import { CustomResourceDefinitions, Pods, type Resource, StatefulSets } from '..
 import { formatSelector } from '../../kube/selector.ts';
 import type { KubeObject, Manifest, StatefulSet } from '../../kube/types.ts';
 import { listed } from '../../rollout/phrases.ts';
-import { type Claim, Claims, claimsOfSet } from '../../workload/claims.ts';
+import { type Claim, Claims, claimsOfSet, deletesClaims } from '../../workload/claims.ts';
 import { parsePodName } from '../../workload/pod.ts';
 import { isAdoptable, selectorOf } from '../../workload/replace-owner-dependents.ts';
 import { qualifiedKind, type Target } from '../step.ts';
@@ -19,12 +19,6 @@ export function isKind(resource: Resource, kind: Resource): boolean {
 
 export function isStatefulSet(resource: Resource): boolean {
   return isKind(resource, StatefulSets);
-}
-
-export function deletesClaims(set: unknown, when: 'whenDeleted' | 'whenScaled'): boolean {
-  const spec = dig(set, 'spec');
-  const hasClaims = [dig(spec, 'volumeClaimTemplates') ?? []].flat().length > 0;
-  return hasClaims && dig(spec, 'persistentVolumeClaimRetentionPolicy', when) === 'Delete';
 }
 
 export function claimsLostToScaling(resource: Resource, live: KubeObject, after: Manifest): Problem[] {

@@ -5,9 +5,10 @@ import { inParallel } from '../../kube/parallel.ts';
 import { Namespaces, type Resource } from '../../kube/resources.ts';
 import type { KubeObject } from '../../kube/types.ts';
 import { listed } from '../../rollout/phrases.ts';
+import { deletesClaims } from '../../workload/claims.ts';
 import { isOwnerKind } from '../../workload/replace-owner-dependents.ts';
 import type { Step, Target } from '../step.ts';
-import { claimsDeletedWith, deletesClaims, isKind, isStatefulSet, lossOf } from './claim-safety.ts';
+import { claimsDeletedWith, isKind, isStatefulSet, lossOf } from './claim-safety.ts';
 import { deletionStep, holdsData, isContainer } from './delete.ts';
 import { orRefusal, type Planner, untouched } from './planner.ts';
 

@@ -1,12 +1,13 @@
 import type { KubeClient } from '../../kube/client.ts';
 import { tolerating } from '../../kube/errors.ts';
 import { INTERIM_MANAGER } from '../../kube/managed-fields.ts';
-import { inParallel } from '../../kube/parallel.ts';
 import { awaitGone } from '../../kube/recreate.ts';
 import { Namespaces, StatefulSets } from '../../kube/resources.ts';
 import type { KubeObject } from '../../kube/types.ts';
 import { waitFor } from '../../kube/wait.ts';
 import { Claims } from '../../workload/claims.ts';
+import { awaitOrphaned, beginOrphaning, releaseDependents } from '../../workload/orphaning.ts';
+import { isOwnerKind } from '../../workload/replace-owner-dependents.ts';
 import { qualifiedKind, type Step } from '../step.ts';
 import { DriftError, isStillThere, overLive, type Strategy } from './strategy.ts';
 
@@ -22,18 +23,23 @@ export const deletion: Strategy = {
   async recover(step, client) {
     const current = await tolerating([404], client.get(step.resource, step));
     if (!step.live || isStillThere(step, current)) return undefined;
-    await tolerating([404], awaitGone(client, step.resource, step.live.metadata));
+    await tolerating([404], awaitOrphaned(client, step.resource, step.live.metadata));
     return {};
   },
 };
 
 /** Deletes the object as the plan saw it, and waits until it has gone. */
 export async function deleteLive(client: KubeClient, step: Step): Promise<void> {
+  const { resource } = step;
   const propagationPolicy = step.write?.cascade;
-  await overLive(client, step, async ({ metadata }) => {
-    const { uid, resourceVersion, deletionTimestamp } = metadata;
-    if (!deletionTimestamp) await client.delete(step.resource, step, { uid, resourceVersion, propagationPolicy });
-    await awaitGone(client, step.resource, metadata);
+  await overLive(client, step, async (live) => {
+    const { uid, resourceVersion, deletionTimestamp } = live.metadata;
+    if (propagationPolicy === 'Orphan' && isOwnerKind(resource)) {
+      if (!deletionTimestamp) await beginOrphaning(client, resource, live);
+      return awaitOrphaned(client, resource, live.metadata);
+    }
+    if (!deletionTimestamp) await client.delete(resource, step, { uid, resourceVersion, propagationPolicy });
+    return awaitGone(client, resource, live.metadata);
   });
 }
 
@@ -44,9 +50,6 @@ async function releaseClaims(client: KubeClient, { metadata }: KubeObject): Prom
   const set = await client.patch(StatefulSets, metadata, patch, { fieldManager: INTERIM_MANAGER });
   const { generation = 0 } = set.metadata;
   await waitFor(client, StatefulSets, metadata, (it) => !it || (it.status?.observedGeneration ?? 0) >= generation);
-  const claims = await client.list(Claims, { namespace });
-  const owned = claims.filter((claim) => claim.metadata.ownerReferences?.some((owner) => owner.uid === uid));
-  const release = { metadata: { ownerReferences: [{ $patch: 'delete', uid }] } };
-  await inParallel(owned, (claim) => client.patch(Claims, claim.metadata, release, { type: 'strategic' }));
+  await releaseDependents(client, Claims, { namespace }, uid);
   return set;
 }

@@ -10,8 +10,7 @@ import { INTERIM_MANAGER, managersOf, restoreManagers } from '../../kube/managed
 import { backoffDelay, pause } from '../../kube/time.ts';
 import type { KubeObject } from '../../kube/types.ts';
 import { type Claim, growClaim, sizeOf } from '../../workload/claims.ts';
-import { isOwnerKind } from '../../workload/replace-owner-dependents.ts';
-import { awaitAdoption } from '../../workload/replace-owner.ts';
+import { awaitAdoption, isOwnerKind } from '../../workload/replace-owner-dependents.ts';
 import { send } from '../send.ts';
 import { ADOPTS, REINSTATES, type Step, type Write } from '../step.ts';
 import { undoChange } from '../undo.ts';

@@ -1,7 +1,8 @@
 import type { KubeClient } from '../../kube/client.ts';
 import { isSameSubstance } from '../../kube/content.ts';
-import { awaitGone, createAgain } from '../../kube/recreate.ts';
+import { createAgain } from '../../kube/recreate.ts';
 import type { KubeObject, Manifest } from '../../kube/types.ts';
+import { awaitOrphaned } from '../../workload/orphaning.ts';
 import { finishReplacement, type Replaced, type Replacement, replaceOwner } from '../../workload/replace-owner.ts';
 import type { Outcome } from '../journal.ts';
 import type { Step } from '../step.ts';
@@ -39,7 +40,7 @@ async function recover(
   finish: () => Promise<Replaced>,
 ): Promise<Outcome | undefined> {
   if (!step.memo || !step.live || isStillThere(step, await client.get(step.resource, step))) return undefined;
-  await awaitGone(client, step.resource, step.live.metadata);
+  await awaitOrphaned(client, step.resource, step.live.metadata);
   if (step.intent === 'abandon' && !(await client.get(step.resource, step))) return {};
   const { object, created } = await finish();
   return { object, recovered: !created };

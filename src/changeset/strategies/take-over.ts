@@ -1,5 +1,5 @@
-import { awaitGone } from '../../kube/recreate.ts';
 import { finishHandBack, type HandBack } from '../../workload/hand-back.ts';
+import { awaitOrphaned } from '../../workload/orphaning.ts';
 import { hasBegun } from '../../workload/replace-owner.ts';
 import { callOff, type Takeover, takeOver } from '../../workload/take-over.ts';
 import { deleteLive } from './delete.ts';
@@ -49,7 +49,7 @@ export const handingBack: Strategy = {
   },
   async recover(step, client) {
     if (!step.memo || !step.live || isStillThere(step, await client.get(step.resource, step))) return undefined;
-    await awaitGone(client, step.resource, step.live.metadata);
+    await awaitOrphaned(client, step.resource, step.live.metadata);
     await finishHandBack(client, step.memo as HandBack, step.remember);
     return {};
   },
