@@ -3,6 +3,7 @@ import { StatefulRollouts } from '../api/rollout.ts';
 import { SERVICE_STATUS_VERSION, type ServiceStatus } from '../api/service-status.ts';
 import { type StatefulService, StatefulServices } from '../api/service.ts';
 import { mapLimited } from '../kube/concurrency.ts';
+import type { KubeClient } from '../kube/client.ts';
 import { isSameJson } from '../kube/content.ts';
 import { ApiError, ExplainedError, hasCode, isConflict, isNotFound } from '../kube/errors.ts';
 import type { EventRecorder } from '../kube/events.ts';
@@ -17,8 +18,13 @@ import { LOCK_LABEL } from '../rollout/decide/owner.ts';
 import { liveFreshnessReader, unseenChange } from '../rollout/freshness.ts';
 import { listed } from '../rollout/phrases.ts';
 import { growClaim } from '../workload/claims.ts';
-import { callOffOrphaning } from '../workload/orphaning.ts';
-import { beginReplacement, finishReplacement, hasBegun, type Replacement } from '../workload/replace-owner.ts';
+import {
+  abandonReplacement,
+  beginReplacement,
+  finishReplacement,
+  hasBegun,
+  type Replacement,
+} from '../workload/replace-owner.ts';
 import { applyChild, reclaimFields, recordOf } from './apply.ts';
 import { decide, type Step } from './decide.ts';
 import { type Child, idOf, isExports } from './expand.ts';
@@ -109,8 +115,7 @@ export class Reconcile {
     const observer = { ...this.#environment, render: this.#environment.memory.render, freshKey: randomBytes(32) };
     const observation = await observe(observer, service, spec);
     const step = decide(observation);
-    if (journal && observation.liveSet && step.kind !== 'ReplaceSet')
-      await callOffOrphaning(this.#environment.client, StatefulSets, observation.liveSet);
+    if (journal && step.kind !== 'ReplaceSet') await abandonReplacement(this.#environment.client, journal);
     this.#isChangingObjects =
       step.kind === 'ReplaceSet' ||
       (step.kind === 'Apply' && step.children.some((child) => !isExports(service, child)));
@@ -233,17 +238,21 @@ export class Reconcile {
         replacement: JSON.stringify(replacement),
       });
     const request = live && { resource: StatefulSets, live, successorOf: () => manifest };
-    if (request) await beginReplacement(this.#environment.client, request, { save });
+    if (request) await this.#inTime((client) => beginReplacement(client, request, { save }));
   }
 
   /** The journal is finished whatever the spec says by now, since the pods have no owner until it is. */
   async #finishReplacement(replacement: Replacement): Promise<undefined> {
-    const { client } = this.#environment;
-    await scoped({ parent: client.signal, timeoutMs: REPLACEMENT_TIMEOUT_MS }, (signal) =>
-      finishReplacement(client.withSignal(signal), replacement),
-    );
+    await this.#inTime((client) => finishReplacement(client, replacement));
     await this.#report({ ...this.#service.status, replacement: undefined });
     return undefined;
+  }
+
+  #inTime<T>(work: (client: KubeClient) => Promise<T>): Promise<T> {
+    const { client } = this.#environment;
+    return scoped({ parent: client.signal, timeoutMs: REPLACEMENT_TIMEOUT_MS }, (signal) =>
+      work(client.withSignal(signal)),
+    );
   }
 
   async #report(status: ServiceStatus): Promise<void> {

@@ -1,13 +1,12 @@
 // Deletes an owner of pods and keeps all that it owns. `propagationPolicy: Orphan` alone does not ensure that: the
 // garbage collector releases only the dependents that its caches show, and later deletes the rest
-// (kubernetes/kubernetes#131284). So a finalizer holds the owner until the API server shows that nothing names it.
-import type { KubeClient } from '../kube/client.ts';
+// (kubernetes/kubernetes#131284). So a finalizer holds the owner until the API server shows that they are all released.
+import type { KubeClient, ListOptions } from '../kube/client.ts';
 import { isSameSubstance } from '../kube/content.ts';
 import { isConflict, tolerating } from '../kube/errors.ts';
 import { dig } from '../kube/field-set.ts';
 import { INTERIM_MANAGER, managersOf, restoreManagers } from '../kube/managed-fields.ts';
 import { inParallel } from '../kube/parallel.ts';
-import { awaitGone } from '../kube/recreate.ts';
 import { type Resource, StatefulSets } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/types.ts';
@@ -15,7 +14,7 @@ import { waitFor } from '../kube/wait.ts';
 import { Claims, deletesClaims } from './claims.ts';
 import { awaitObserved } from './observed.ts';
 import { awaitCaches } from './relabel.ts';
-import { awaitAdoption, dependentsOf, selectorOf } from './replace-owner-dependents.ts';
+import { awaitAdoption, dependentsOf, ownedBy, release, selectorOf } from './replace-owner-dependents.ts';
 import { ControllerRevisions } from './revisions.ts';
 
 export const ORPHANING_FINALIZER = 'belay.dev/orphaning';
@@ -26,6 +25,9 @@ const COLLECTOR_FINALIZER = 'orphan';
  * after an interruption that came before the deletion with `callOffOrphaning`.
  */
 export async function beginOrphaning(client: KubeClient, resource: Resource, live: KubeObject): Promise<void> {
+  // A deletion that a policy refuses must not cost a hold and its lifting each time it is tried.
+  if (!isHeld(live))
+    await client.delete(resource, live.metadata, { uid: live.metadata.uid, propagationPolicy: 'Orphan', dryRun: true });
   // An adoption that is under way could land after the last look.
   await awaitAdoption(client, resource, live);
   const held = await tolerating([400, 403, 422], hold(client, resource, live));
@@ -46,26 +48,31 @@ export async function awaitOrphaned(
   resource: Resource,
   owner: ObjectRef & { uid: string },
 ): Promise<void> {
-  const isWaiting = (it: KubeObject | undefined): boolean =>
-    it?.metadata.uid === owner.uid && has(it, COLLECTOR_FINALIZER);
-  const found = await client.get(resource, owner);
-  const current = isWaiting(found) ? await waitFor(client, resource, owner, (it) => !isWaiting(it)) : found;
-  if (current?.metadata.uid !== owner.uid) return;
-  await letGo(client, resource, current);
-  await awaitGone(client, resource, owner);
+  const isOurTurn = (it: KubeObject | undefined): boolean => it?.metadata.uid !== owner.uid || awaitsLettingGo(it);
+  for (;;) {
+    const found = await client.get(resource, owner);
+    const current = isOurTurn(found) ? found : await waitFor(client, resource, owner, isOurTurn);
+    if (current?.metadata.uid !== owner.uid) return;
+    await letGo(client, resource, current);
+  }
 }
 
 /** Once the garbage collector has had its turn at a held owner, releases what that overlooked, and then the owner. */
 export async function letGo(client: KubeClient, resource: Resource, owner: KubeObject): Promise<void> {
-  const { uid, namespace, deletionTimestamp } = owner.metadata;
-  if (!deletionTimestamp || !isHeld(owner) || has(owner, COLLECTOR_FINALIZER)) return;
+  if (!awaitsLettingGo(owner)) return;
+  const { uid, namespace } = owner.metadata;
   const selected = { namespace, labelSelector: formatSelector(selectorOf(resource, owner)) };
-  await releaseDependents(client, dependentsOf(resource), selected, uid);
-  if (resource.kind === StatefulSets.kind) await releaseDependents(client, Claims, { namespace }, uid);
-  // Not every user may write revisions, and no running pod needs them.
-  if (['StatefulSet', 'DaemonSet'].includes(resource.kind))
-    await tolerating([403], releaseDependents(client, ControllerRevisions, selected, uid));
-  await dropHold(client, resource, owner);
+  const places: [Resource, ListOptions][] = [[dependentsOf(resource), selected]];
+  if (resource.kind === StatefulSets.kind) places.push([Claims, { namespace }]);
+  if (['StatefulSet', 'DaemonSet'].includes(resource.kind)) places.push([ControllerRevisions, selected]);
+  const released = await inParallel(places, async ([kind, among]) => {
+    const overlooked = (await tolerating([403], ownedBy(client, kind, among, uid))) ?? [];
+    return tolerating([403], release(client, kind, overlooked, uid));
+  });
+  if (!released.includes(undefined)) return dropHold(client, resource, owner);
+  // What this user may not patch, the collector releases when it is asked again.
+  await awaitCaches(client);
+  await client.delete(resource, owner.metadata, { uid, propagationPolicy: 'Orphan' });
 }
 
 /** Takes the hold off an owner whose deletion has not begun. `before` is that owner as it was without. */
@@ -74,7 +81,7 @@ export async function callOffOrphaning(client: KubeClient, resource: Resource, b
   const current = await client.get(resource, before.metadata);
   if (current?.metadata.uid !== uid || current.metadata.deletionTimestamp || !isHeld(current)) return;
   if (deletesClaims(before, 'whenDeleted') && isRetentionOurs(current)) {
-    const patch = { metadata: { resourceVersion: current.metadata.resourceVersion }, spec: retention('Delete') };
+    const patch = { metadata: { uid }, spec: retention('Delete') };
     const restored = await client.patch(resource, before.metadata, patch, { fieldManager: INTERIM_MANAGER });
     await restoreManagers(client, resource, restored, managersOf(before));
   }
@@ -89,21 +96,6 @@ export function withoutHold(metadata: Manifest['metadata']): Manifest['metadata'
     finalizers: metadata.finalizers.filter((name) => name !== ORPHANING_FINALIZER),
     managedFields: metadata.managedFields?.filter(({ manager }) => manager !== INTERIM_MANAGER),
   };
-}
-
-/** Takes one owner's reference off the objects that have it. */
-export async function releaseDependents(
-  client: KubeClient,
-  resource: Resource,
-  among: { namespace?: string; labelSelector?: string },
-  ownerUid: string,
-): Promise<void> {
-  const objects = await client.list(resource, { ...among, metadataOnly: true });
-  const owned = objects.filter(({ metadata }) => metadata.ownerReferences?.some(({ uid }) => uid === ownerUid));
-  const patch = { metadata: { ownerReferences: [{ $patch: 'delete', uid: ownerUid }] } };
-  await inParallel(owned, ({ metadata }) =>
-    tolerating([404], client.patch(resource, metadata, patch, { type: 'strategic' })),
-  );
 }
 
 /**
@@ -143,7 +135,7 @@ async function deleteUnlessEdited(client: KubeClient, resource: Resource, owner:
   }
 }
 
-/** False if someone else has chosen a value since the hold. */
+/** False if someone else has since changed the value, or applied it server-side. */
 function isRetentionOurs(set: KubeObject): boolean {
   const path = ['f:spec', 'f:persistentVolumeClaimRetentionPolicy', 'f:whenDeleted'];
   const managers = managersOf(set).filter(({ fieldsV1 }) => dig(fieldsV1, ...path) !== undefined);
@@ -152,6 +144,10 @@ function isRetentionOurs(set: KubeObject): boolean {
 
 function retention(whenDeleted: 'Delete' | 'Retain'): object {
   return { persistentVolumeClaimRetentionPolicy: { whenDeleted } };
+}
+
+function awaitsLettingGo(owner: KubeObject): boolean {
+  return owner.metadata.deletionTimestamp !== undefined && isHeld(owner) && !has(owner, COLLECTOR_FINALIZER);
 }
 
 function isHeld(owner: KubeObject): boolean {

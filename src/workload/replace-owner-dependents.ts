@@ -1,6 +1,8 @@
-import type { KubeClient } from '../kube/client.ts';
+import type { KubeClient, ListOptions } from '../kube/client.ts';
+import { tolerating } from '../kube/errors.ts';
 import { dig } from '../kube/field-set.ts';
 import { controllerOf } from '../kube/objects.ts';
+import { inParallel } from '../kube/parallel.ts';
 import { namespaced, Pods, type Resource } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
 import type { KubeObject, Labels, LabelSelector, Manifest } from '../kube/types.ts';
@@ -42,4 +44,28 @@ export async function awaitAdoption(client: KubeClient, resource: Resource, owne
   const isDone = (dependents: KubeObject[]): boolean => !dependents.some((it) => isAdoptable(resource, name, it));
   if (!isDone(await client.list(dependentsOf(resource), options)))
     await waitForList(client, dependentsOf(resource), options, isDone);
+}
+
+/** The metadata of the objects that name this owner. */
+export async function ownedBy(
+  client: KubeClient,
+  resource: Resource,
+  among: ListOptions,
+  ownerUid: string,
+): Promise<KubeObject[]> {
+  const objects = await client.list(resource, { ...among, metadataOnly: true });
+  return objects.filter(({ metadata }) => metadata.ownerReferences?.some(({ uid }) => uid === ownerUid));
+}
+
+/** Takes one owner's reference off these objects. */
+export function release(
+  client: KubeClient,
+  resource: Resource,
+  objects: KubeObject[],
+  ownerUid: string,
+): Promise<unknown[]> {
+  const patch = { metadata: { ownerReferences: [{ $patch: 'delete', uid: ownerUid }] } };
+  return inParallel(objects, ({ metadata }) =>
+    tolerating([404], client.patch(resource, metadata, patch, { type: 'strategic' })),
+  );
 }

@@ -9,7 +9,7 @@ import type { Resource } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
 import type { KubeObject, LabelSelector, Manifest, ObjectRef } from '../kube/types.ts';
 import { allowCreation, holdCreation } from './creation-hold.ts';
-import { awaitOrphaned, beginOrphaning, withoutHold } from './orphaning.ts';
+import { awaitOrphaned, beginOrphaning, callOffOrphaning, withoutHold } from './orphaning.ts';
 import { type LabelChanges, relabel as relabelAll } from './relabel.ts';
 import { awaitAdoption, dependentsOf, isAdoptable, selectorOf } from './replace-owner-dependents.ts';
 
@@ -86,7 +86,7 @@ export async function beginReplacement<T extends KubeObject>(
   throw new ExplainedError(`${resource.kind} ${name} was deleted by someone else, so it was not replaced.`);
 }
 
-/** False if the old owner is still in place. Begin again then, or drop the record after `callOffOrphaning`. */
+/** False if the old owner is still in place. Begin again then, or abandon it. */
 export async function hasBegun(client: KubeClient, replacement: Replacement): Promise<boolean> {
   const old = predecessorOf(replacement);
   const current = await client.get(old.resource, old);
@@ -102,6 +102,15 @@ export async function finishReplacement(client: KubeClient, replacement: Replace
   const { object, created } = await createAgain(client, resource, await holdCreation(client, resource, successor));
   await awaitAdoption(client, resource, object);
   return { object: await allowCreation(client, resource, object, successor), created };
+}
+
+/** For a replacement that will not be finished. The old owner stays or goes, as far as it had got, and is not left held. */
+export async function abandonReplacement(client: KubeClient, replacement: Replacement): Promise<void> {
+  const old = predecessorOf(replacement);
+  const current = await client.get(old.resource, old);
+  if (current?.metadata.uid !== old.uid) return;
+  if (current.metadata.deletionTimestamp) await awaitOrphaned(client, old.resource, old);
+  else await callOffOrphaning(client, old.resource, current);
 }
 
 function predecessorOf(replacement: Replacement): ObjectRef & { resource: Resource; uid: string } {

@@ -8,7 +8,14 @@ import type { LabelSelector, Manifest } from '../kube/types.ts';
 import { awaitOrphaned } from './orphaning.ts';
 import { Deployments, HASH_LABEL, type Owner, ReplicaSets } from './owners.ts';
 import { type LabelChanges, withLabels } from './relabel.ts';
-import { beginReplacement, finishReplacement, hasBegun, type Replaced, type Replacement } from './replace-owner.ts';
+import {
+  abandonReplacement,
+  beginReplacement,
+  finishReplacement,
+  hasBegun,
+  type Replaced,
+  type Replacement,
+} from './replace-owner.ts';
 import { finishSuccession } from './succession.ts';
 
 export interface DeploymentReselection {
@@ -32,7 +39,9 @@ export async function finishDeploymentReselection(
   await awaitOrphaned(client, Deployments, { name, namespace, uid: oldUid });
   // Once the new Deployment exists the ReplicaSets are its business, and it may have pruned some.
   const current = await client.get(Deployments, { name, namespace });
-  if (!isDeepStrictEqual(current?.spec.selector, selector)) await replaceReplicaSets(client, saved, selector, save);
+  if (isDeepStrictEqual(current?.spec.selector, selector))
+    await inParallel(Object.values(saved.replicaSets), (replacement) => abandonReplacement(client, replacement));
+  else await replaceReplicaSets(client, saved, selector, save);
   return finishReplacement(client, saved.replacement);
 }
 

@@ -6,6 +6,7 @@ import { contentOf } from '../../src/kube/content.ts';
 import { controllerReference } from '../../src/kube/objects.ts';
 import { Pods, StatefulSets } from '../../src/kube/resources.ts';
 import { Claims } from '../../src/workload/claims.ts';
+import { beginOrphaning } from '../../src/workload/orphaning.ts';
 import { ReplicaSets } from '../../src/workload/owners.ts';
 import { ControllerRevisions } from '../../src/workload/revisions.ts';
 import { liveOf, revertRun, running, targetIn, UNDISTURBED, workload } from '../support/adoption.ts';
@@ -31,7 +32,7 @@ async function runDatabase(stage) {
 }
 
 /** A client for which the garbage collector's pass leaves the owner's reference on these kinds, as a stale one does. */
-async function withStaleCollector(stage, manifest, kinds) {
+async function withStaleCollector(stage, manifest, kinds, isForbidden = () => false) {
   const owner = await liveOf(stage.namespace, manifest);
   const ownerReferences = [controllerReference(resourceOf(manifest), owner)];
   const overlook = async () => {
@@ -47,6 +48,7 @@ async function withStaleCollector(stage, manifest, kinds) {
   proxy.intercept = async (request) => {
     if (isDeleted) await (overlooked ??= overlook());
     isDeleted ||= isDeletionOf(resourceOf(manifest), request);
+    return isForbidden(request) && refusal(403);
   };
   return { via: proxy.client, uid: owner.metadata.uid };
 }
@@ -62,6 +64,15 @@ describe.concurrent('what the garbage collector overlooks', () => {
     const { via, uid } = await withStaleCollector(stage, db(), kinds);
     await change(via, namespace);
     expect(JSON.stringify(await Promise.all(kinds.map((kind) => stage.list(kind))))).not.toContain(`"uid":"${uid}"`);
+    expect(await survivors(namespace)).toEqual(before);
+  });
+
+  test('is released for a user who may patch neither pods nor claims', async ({ stage, namespace, expect }) => {
+    const { before } = await runDatabase(stage);
+    const isForbidden = ({ method, resource }) => method === 'PATCH' && [Pods.plural, Claims.plural].includes(resource);
+    const { via, uid } = await withStaleCollector(stage, db(), [Pods, Claims], isForbidden);
+    await orphan(via, namespace);
+    expect(JSON.stringify([await stage.list(Pods), await stage.list(Claims)])).not.toContain(`"uid":"${uid}"`);
     expect(await survivors(namespace)).toEqual(before);
   });
 
@@ -92,10 +103,15 @@ describe.concurrent('an orphaning deletion', () => {
     expect([metadata.finalizers, spec.persistentVolumeClaimRetentionPolicy.whenDeleted]).toEqual([undefined, 'Delete']);
   });
 
-  test('that is refused leaves the set as it was', async ({ stage, namespace, expect }) => {
+  test('that is refused leaves the set as it was, whatever its status does', async ({ stage, namespace, expect }) => {
     const { original } = await runDatabase(stage);
     const proxy = await stage.proxy();
-    proxy.intercept = (request) => isDeletionOf(StatefulSets, request) && refusal(403);
+    proxy.intercept = async (request) => {
+      const isRestoring = request.method === 'PATCH' && request.body.includes('"whenDeleted":"Delete"');
+      if (isRestoring)
+        await stage.patch(StatefulSets, 'db', { status: { collisionCount: 1 } }, { subresource: 'status' });
+      return isDeletionOf(StatefulSets, request) && refusal(403);
+    };
     await expect(orphan(proxy.client, namespace)).rejects.toThrow('not today');
     const after = await stage.get(StatefulSets, 'db');
     expect([contentOf(after), ownership(after)]).toEqual([contentOf(original), ownership(original)]);
@@ -127,14 +143,39 @@ describe.concurrent('an orphaning deletion', () => {
     expect([await stage.list(StatefulSets), await survivors(namespace)]).toEqual([[], before]);
   });
 
-  test('needs no right to patch the owner', async ({ stage, namespace, expect }) => {
-    const web = workload('ReplicaSet');
-    const pods = await running(namespace, [web], stage.signal);
+  test('that a dry run shows to be refused writes nothing', async ({ stage, expect }) => {
+    const { original } = await runDatabase(stage);
     const proxy = await stage.proxy();
-    proxy.intercept = ({ method, resource }) => method === 'PATCH' && resource === 'replicasets' && refusal(403);
-    await deleteObjects(proxy.client, [targetIn(namespace, web)], { namespace, cascade: 'Orphan' });
-    expect([await stage.list(ReplicaSets), await pods.tally()]).toEqual([[], { ...UNDISTURBED, orphaned: 2 }]);
+    proxy.intercept = ({ method }) => method === 'DELETE' && refusal(403);
+    await expect(beginOrphaning(proxy.client, StatefulSets, original)).rejects.toThrow('not today');
+    expect(proxy.writes().map(({ method }) => method)).toEqual(['DELETE']);
   });
+
+  test.for([
+    ['patch the owner', ({ method, resource }) => method === 'PATCH' && resource === StatefulSets.plural],
+    ['list claims', ({ resource }) => resource === Claims.plural],
+  ])('needs no right to %s', async ([, isForbidden], { stage, namespace, expect }) => {
+    const pods = await running(namespace, [database({ replicas: 1 })], stage.signal);
+    const proxy = await stage.proxy();
+    proxy.intercept = (request) => isForbidden(request) && refusal(403);
+    await orphan(proxy.client, namespace);
+    expect([await stage.list(StatefulSets), await pods.tally()]).toEqual([[], { ...UNDISTURBED, orphaned: 1 }]);
+  });
+
+  test.for([/^PATCH .*replicasets/, /^DELETE .*replicasets/])(
+    'of a ReplicaSet, killed after %s, leaves no hold though another tool makes the Deployment meanwhile',
+    async (write, { stage, namespace, expect }) => {
+      const moved = workload('Deployment', { labels: { app: 'shop' } });
+      await running(namespace, [workload('Deployment')], stage.signal);
+      const held = async () => (await stage.list(ReplicaSets)).filter(({ metadata }) => metadata.finalizers);
+      await killAfter(write, client, (dying) => apply(dying, namespace, moved));
+      await letLocksLapse(namespace);
+      expect(await held()).toHaveLength(1);
+      await stage.apply(moved, 'flux');
+      await apply(client, namespace, moved);
+      expect(await held()).toEqual([]);
+    },
+  );
 });
 
 describe.concurrent("when the operator dies holding a service's set", () => {

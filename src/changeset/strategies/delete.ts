@@ -6,8 +6,8 @@ import { Namespaces, StatefulSets } from '../../kube/resources.ts';
 import type { KubeObject } from '../../kube/types.ts';
 import { waitFor } from '../../kube/wait.ts';
 import { Claims } from '../../workload/claims.ts';
-import { awaitOrphaned, beginOrphaning, releaseDependents } from '../../workload/orphaning.ts';
-import { isOwnerKind } from '../../workload/replace-owner-dependents.ts';
+import { awaitOrphaned, beginOrphaning } from '../../workload/orphaning.ts';
+import { isOwnerKind, ownedBy, release } from '../../workload/replace-owner-dependents.ts';
 import { qualifiedKind, type Step } from '../step.ts';
 import { DriftError, isStillThere, overLive, type Strategy } from './strategy.ts';
 
@@ -50,6 +50,6 @@ async function releaseClaims(client: KubeClient, { metadata }: KubeObject): Prom
   const set = await client.patch(StatefulSets, metadata, patch, { fieldManager: INTERIM_MANAGER });
   const { generation = 0 } = set.metadata;
   await waitFor(client, StatefulSets, metadata, (it) => !it || (it.status?.observedGeneration ?? 0) >= generation);
-  await releaseDependents(client, Claims, { namespace }, uid);
+  await release(client, Claims, await ownedBy(client, Claims, { namespace }, uid), uid);
   return set;
 }
