@@ -89,12 +89,9 @@ export class RolloutController {
       this.#queue.add(keyOf({ namespace, name }));
       // A new selector or dependency can start or end an overlap or a cycle anywhere in the namespace.
       const specChanged = current?.metadata.generation !== previous?.metadata.generation;
-      this.#enqueue(
-        namespace,
-        ({ spec }) => specChanged || (spec.dependsOn ?? []).some((entry) => entry.name === name),
-      );
+      this.#enqueue(namespace, (rollout) => specChanged || dependsOnAny(rollout, [name]));
     });
-    sets.onChange(forEither((set) => this.#enqueueForSet(keyOf(set.metadata))));
+    sets.onChange(forEither((set) => this.#enqueueWithDependants(set)));
     pods.onChange(forEither((pod) => this.#enqueueForSet(setKeyOfPod(pod))));
     budgets.onChange(forEither((budget) => this.#enqueueForBudget(budget)));
     nodes.onChange((current, previous) => {
@@ -110,17 +107,23 @@ export class RolloutController {
           const isUsed = configReferences(set.spec.template.spec).some(
             (used) => used.kind === kind && used.name === name,
           );
-          if (isUsed) this.#enqueueForSet(keyOf(set.metadata));
+          if (isUsed) this.#enqueueWithDependants(set);
         }
         if (kind === 'Secret') this.#enqueue(namespace, (rollout) => childName(rollout) === name);
       });
     }
   }
 
-  #enqueueForSet(key: string): void {
+  /** A dependency's Ready counts only once its sets and config agree with it, and they can be the last to be seen. */
+  #enqueueWithDependants({ metadata }: KubeObject): void {
+    const names = this.#enqueueForSet(keyOf(metadata)).map((rollout) => rollout.metadata.name);
+    if (names.length > 0) this.#enqueue(metadata.namespace, (rollout) => dependsOnAny(rollout, names));
+  }
+
+  #enqueueForSet(key: string): StatefulRollout[] {
     const ref = refOfKey(key);
     const set = this.caches.sets.get(ref);
-    this.#enqueue(
+    return this.#enqueue(
       ref.namespace,
       ({ spec, status }) =>
         (status?.statefulSets ?? []).some(({ name }) => name === ref.name) ||
@@ -135,9 +138,13 @@ export class RolloutController {
     else this.#enqueue(namespace, () => true);
   }
 
-  #enqueue(namespace: string | undefined, isConcerned: (rollout: StatefulRollout) => boolean): void {
-    for (const rollout of this.caches.rollouts.list(namespace)) {
-      if (isConcerned(rollout)) this.#queue.add(keyOf(rollout.metadata));
-    }
+  #enqueue(namespace: string | undefined, isConcerned: (rollout: StatefulRollout) => boolean): StatefulRollout[] {
+    const concerned = this.caches.rollouts.list(namespace).filter(isConcerned);
+    for (const { metadata } of concerned) this.#queue.add(keyOf(metadata));
+    return concerned;
   }
+}
+
+function dependsOnAny({ spec }: StatefulRollout, names: string[]): boolean {
+  return spec.dependsOn?.some(({ name }) => names.includes(name)) ?? false;
 }

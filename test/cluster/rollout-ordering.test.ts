@@ -1,5 +1,5 @@
 import { StatefulRollouts } from '../../src/api/rollout.ts';
-import { Pods } from '../../src/kube/resources.ts';
+import { Pods, StatefulSets } from '../../src/kube/resources.ts';
 import { eventually } from '../support/cluster.ts';
 import { rollout, secret, statefulSet } from '../support/manifests.ts';
 import { test } from '../support/stage.ts';
@@ -52,6 +52,32 @@ test.concurrent('when one Secret changes both, a rollout waits for the one that 
   expect(seen.deleted().map((name) => name.split('-')[0])).toEqual(['db', 'db', 'db', 'app', 'app', 'app']);
   expect(seen.mostPodsDown).toBe(1);
 });
+
+test.concurrent.for(['statefulsets', 'secrets'])(
+  "a dependant goes on when the watch of %s catches up with its dependency's Ready",
+  async (lagging, { stage, expect }) => {
+    const proxy = await stage.proxy();
+    const sets = [statefulSet({ replicas: 1, container: usingKey('a') }), statefulSet({ name: 'app', replicas: 1 })];
+    const rollouts = [rollout(), rollout({ dependsOn: [{ name: 'db' }] }, 'app')];
+    const seen = await stage.open([secret({ a: '1' }), ...sets, ...rollouts], { via: proxy.client });
+    await stage.setReady('db-0', false);
+    await eventually(async () => !(await stage.get(StatefulSets, 'db')).status.readyReplicas);
+    await stage.setImage('db:2', 'app');
+    await stage.waitsFor('DependencyNotReady', 'app');
+
+    proxy.holds = ({ resource }) => resource === lagging;
+    await stage.apply(secret({ a: '1', unread: '1' }));
+    await stage.setReady('db-0', true);
+    await stage.finished('db');
+    expect(await stage.reconcile('app')).toMatchObject({ reason: 'DependencyNotReady' });
+    // By the time that the operator has answered this, it has dealt with all earlier changes to rollouts.
+    await stage.apply(rollout({}, 'marker'));
+    await stage.waitsFor('NoStatefulSets', 'marker');
+    proxy.release();
+    await stage.finished('app');
+    expect(await seen.restarts()).toEqual(seen.each(1, ['app-0']));
+  },
+);
 
 test.concurrent('cycles and overlapping selectors stall by name, and hold up nobody else', async ({
   stage,
