@@ -12,7 +12,7 @@ import { formatSelector } from '../kube/selector.ts';
 import type { KubeObject, Manifest, ObjectRef } from '../kube/types.ts';
 import { waitFor } from '../kube/wait.ts';
 import { Claims, deletesClaims } from './claims.ts';
-import { awaitObserved } from './observed.ts';
+import { awaitObserved, outwaitInheritedStatus } from './observed.ts';
 import { awaitCaches } from './relabel.ts';
 import { awaitAdoption, dependentsOf, ownedBy, release, selectorOf } from './replace-owner-dependents.ts';
 import { ControllerRevisions } from './revisions.ts';
@@ -30,6 +30,7 @@ export async function beginOrphaning(client: KubeClient, resource: Resource, liv
     await client.delete(resource, live.metadata, { uid: live.metadata.uid, propagationPolicy: 'Orphan', dryRun: true });
   // An adoption that is under way could land after the last look.
   await awaitAdoption(client, resource, live);
+  if (deletesClaims(live, 'whenDeleted')) await outwaitInheritedStatus(client, resource, live);
   const held = await tolerating([400, 403, 422], hold(client, resource, live));
   // Where rights or a policy forbid the hold, a pause has to do.
   if (!held) await awaitCaches(client);

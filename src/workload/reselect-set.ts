@@ -1,4 +1,5 @@
 // Gives a StatefulSet another selector. Its labels are part of its revision, so the pods must be told the new one.
+import { isDeepStrictEqual } from 'node:util';
 import type { KubeClient } from '../kube/client.ts';
 import { tolerating } from '../kube/errors.ts';
 import { dig } from '../kube/field-set.ts';
@@ -7,6 +8,7 @@ import { controllerOf } from '../kube/objects.ts';
 import { Pods, StatefulSets } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
 import type { Manifest, Pod, PodTemplate, StatefulSet } from '../kube/types.ts';
+import { waitFor } from '../kube/wait.ts';
 import { awaitObserved, reread } from './observed.ts';
 import { podsOf, repeatUntil } from './owners.ts';
 import { isTerminating, REVISION_LABEL } from './pod.ts';
@@ -42,7 +44,7 @@ export async function finishSetReselection(client: KubeClient, record: SetResele
   const replaced = await finishReplacement(client, replacement);
   if (dig(replaced.object, 'spec', 'updateStrategy', 'rollingUpdate', 'partition') !== ABOVE_ALL_ORDINALS)
     return replaced;
-  const set = await awaitObserved(client, StatefulSets, replaced.object as StatefulSet);
+  const set = await awaitOwnRevision(client, replaced.object as StatefulSet, record);
   await carryRevisionsOver(client, set, record);
   await passOnRevisions(client, set, replacement);
   const patch = [
@@ -55,6 +57,18 @@ export async function finishSetReselection(client: KubeClient, record: SetResele
   });
   const object = await restoreManagers(client, StatefulSets, released, managersOf(replacement.successor));
   return { ...replaced, object };
+}
+
+/** A status that it has inherited can match its generation by chance, but names the old set's revision. */
+async function awaitOwnRevision(client: KubeClient, successor: StatefulSet, old: SetReselection): Promise<StatefulSet> {
+  const set = await awaitObserved(client, StatefulSets, successor);
+  const isInherited = (it: StatefulSet | undefined): boolean =>
+    it?.metadata.uid === set.metadata.uid &&
+    it.status?.updateRevision === old.revision &&
+    !isDeepStrictEqual(it.spec.template, old.template);
+  if (!isInherited(set)) return set;
+  await waitFor(client, StatefulSets, set.metadata, (it) => !isInherited(it));
+  return reread(client, StatefulSets, set);
 }
 
 /** Pods that already run the new template, labels aside, count as updated. The others still get their restart. */

@@ -4,8 +4,8 @@ import { INTERIM_MANAGER } from '../../kube/managed-fields.ts';
 import { awaitGone } from '../../kube/recreate.ts';
 import { Namespaces, StatefulSets } from '../../kube/resources.ts';
 import type { KubeObject } from '../../kube/types.ts';
-import { waitFor } from '../../kube/wait.ts';
 import { Claims } from '../../workload/claims.ts';
+import { awaitObserved, outwaitInheritedStatus } from '../../workload/observed.ts';
 import { awaitOrphaned, beginOrphaning } from '../../workload/orphaning.ts';
 import { isOwnerKind, ownedBy, release } from '../../workload/replace-owner-dependents.ts';
 import { qualifiedKind, type Step } from '../step.ts';
@@ -44,12 +44,13 @@ export async function deleteLive(client: KubeClient, step: Step): Promise<void> 
 }
 
 /** The controller would in time do the second half itself, but only for pods that it gets as far as looking at. */
-async function releaseClaims(client: KubeClient, { metadata }: KubeObject): Promise<KubeObject> {
+async function releaseClaims(client: KubeClient, live: KubeObject): Promise<KubeObject> {
+  const { metadata } = live;
   const { uid, namespace } = metadata;
+  await outwaitInheritedStatus<KubeObject>(client, StatefulSets, live);
   const patch = { metadata: { uid }, spec: { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Retain' } } };
   const set = await client.patch(StatefulSets, metadata, patch, { fieldManager: INTERIM_MANAGER });
-  const { generation = 0 } = set.metadata;
-  await waitFor(client, StatefulSets, metadata, (it) => !it || (it.status?.observedGeneration ?? 0) >= generation);
+  await awaitObserved(client, StatefulSets, set);
   await release(client, Claims, await ownedBy(client, Claims, { namespace }, uid), uid);
   return set;
 }

@@ -1,6 +1,7 @@
 import type { StatefulRollout } from '../../api/rollout.ts';
 import { controllerOf } from '../../kube/objects.ts';
 import { formatSelector, matchesSelector } from '../../kube/selector.ts';
+import { hasInheritedStatus } from '../../workload/observed.ts';
 import { isTerminating, parsePodName } from '../../workload/pod.ts';
 import { listed } from '../phrases.ts';
 import type { Snapshot } from '../snapshot.ts';
@@ -72,6 +73,13 @@ const unobservedSets: Check = ({ sets }) => {
       metadata.deletionTimestamp || !status?.updateRevision || status.observedGeneration !== metadata.generation,
   );
   if (!lagging) return undefined;
+  if (hasInheritedStatus(lagging)) {
+    const { name, namespace } = lagging.metadata;
+    const patch = JSON.stringify({ status: { observedGeneration: 0 } });
+    return wait('StatefulSetChanging', `StatefulSet ${name} has the status of an earlier set of that name.`, {
+      remedy: `If this lasts, have Kubernetes write it anew: kubectl -n ${namespace} patch statefulset ${name} --subresource status --type merge -p '${patch}'`,
+    });
+  }
   const what = lagging.metadata.deletionTimestamp ? 'the deletion of' : 'the latest change to';
   return wait('StatefulSetChanging', `Kubernetes has yet to process ${what} StatefulSet ${lagging.metadata.name}.`, {
     remedy: 'If this lasts, check the StatefulSet and kube-controller-manager.',
