@@ -28,7 +28,7 @@ describe.concurrent("a set with its predecessor's status", () => {
     const observedAtWrites = [];
     proxy.intercept = async ({ method, resource, query, body }) => {
       if (method === 'GET' || resource !== 'statefulsets' || query.dryRun || body.includes('dryRun')) return;
-      observedAtWrites.push((await stage.get(StatefulSets, 'db'))?.status.observedGeneration);
+      observedAtWrites.push((await stage.get(StatefulSets, 'db'))?.status.observedGeneration ?? 0);
     };
     const changing = change(proxy.client, namespace);
     await eventually(() => proxy.watchesOf('statefulsets').length + observedAtWrites.length > 0);
