@@ -7,6 +7,8 @@ import { test } from '../support/stage.ts';
 
 // A budget that misses a pod's termination takes its successor for evicted, and stays spent for two minutes.
 const slow = { 'sandbox.belay.dev/startup': '200', 'sandbox.belay.dev/shutdown': '1200' };
+// A slow controller can miss it all the same.
+const OUTLASTS_SPENT_BUDGET_MS = 300_000;
 
 /** Whether the eviction was admitted. */
 async function evict(stage, name, dryRun = false) {
@@ -22,6 +24,7 @@ test.concurrent.for([
   { whose: "the user's", budgets: [budget({ maxUnavailable: 1 })] },
 ])(
   'under $whose budget, evictions all through a rollout never put two zones down',
+  { timeout: OUTLASTS_SPENT_BUDGET_MS + 60_000 },
   async ({ budgets }, { stage, expect }) => {
     const seen = await stage.open([
       statefulSet({ replicas: 6, annotations: slow }),
@@ -43,8 +46,8 @@ test.concurrent.for([
     await stage.setImage('db:2');
     await eventually(() => seen.deletions.length > 0, { interval: 5 });
     await Promise.all([
-      eventually(drain, { interval: 10, timeout: 100_000 }),
-      stage.finished().finally(() => (finished = true)),
+      eventually(drain, { interval: 10, timeout: OUTLASTS_SPENT_BUDGET_MS }),
+      stage.finished('db', { timeout: OUTLASTS_SPENT_BUDGET_MS }).finally(() => (finished = true)),
     ]);
     expect(seen.mostZonesDown).toBe(1);
     expect(tally.refused).toBeGreaterThan(0);
