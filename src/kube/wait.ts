@@ -56,6 +56,23 @@ export async function waitFor<T extends KubeObject>(
   return object;
 }
 
+/** Gives undefined if the work takes longer than this. It still throws if the client's own signal aborts. */
+export function unlessTimedOut<T>(
+  client: KubeClient,
+  timeoutMs: number,
+  work: (client: KubeClient) => Promise<T>,
+): Promise<T | undefined> {
+  return scoped({ parent: client.signal, timeoutMs }, async (signal) => {
+    try {
+      return await work(client.withSignal(signal));
+    } catch (error) {
+      client.signal?.throwIfAborted();
+      if (!signal.aborted) throw error;
+      return undefined;
+    }
+  });
+}
+
 /** The list options that select one object. */
 export function only({ namespace, name }: ObjectRef): ListOptions {
   return { namespace, fieldSelector: `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}` };

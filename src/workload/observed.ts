@@ -1,9 +1,8 @@
 import type { KubeClient } from '../kube/client.ts';
 import { ExplainedError } from '../kube/errors.ts';
 import type { Resource } from '../kube/resources.ts';
-import { scoped } from '../kube/time.ts';
 import type { KubeObject } from '../kube/types.ts';
-import { waitFor } from '../kube/wait.ts';
+import { unlessTimedOut, waitFor } from '../kube/wait.ts';
 
 type Observable = KubeObject & { status?: { observedGeneration?: number } };
 
@@ -27,14 +26,9 @@ export async function outwaitInheritedStatus<T extends Observable>(
 ): Promise<void> {
   if (!hasInheritedStatus(object)) return;
   const isOver = (it: T | undefined): boolean => it?.metadata.uid !== object.metadata.uid || !hasInheritedStatus(it);
-  await scoped({ parent: client.signal, timeoutMs: INHERITED_STATUS_PATIENCE_MS }, async (signal) => {
-    try {
-      await waitFor(client.withSignal(signal), resource, object.metadata, isOver);
-    } catch (error) {
-      client.signal?.throwIfAborted();
-      if (!signal.aborted) throw error;
-    }
-  });
+  await unlessTimedOut(client, INHERITED_STATUS_PATIENCE_MS, (timed) =>
+    waitFor(timed, resource, object.metadata, isOver),
+  );
 }
 
 /** Gives the object once its controller has seen its latest spec. */

@@ -2,8 +2,8 @@ import type { KubeClient } from '../../kube/client.ts';
 import { dig } from '../../kube/field-set.ts';
 import { inParallel } from '../../kube/parallel.ts';
 import { StatefulSets } from '../../kube/resources.ts';
-import { scoped } from '../../kube/time.ts';
 import type { StatefulSet } from '../../kube/types.ts';
+import { unlessTimedOut } from '../../kube/wait.ts';
 import { listed } from '../../rollout/phrases.ts';
 import { awaitObserved } from '../../workload/observed.ts';
 import { podsOf } from '../../workload/owners.ts';
@@ -47,14 +47,7 @@ export async function outdatedPods(client: KubeClient, set: StatefulSet): Promis
 }
 
 /** Undefined if the controller does not say in time. Every pod then counts as outdated. */
-function latestRevision(client: KubeClient, set: StatefulSet): Promise<string | undefined> {
-  return scoped({ parent: client.signal, timeoutMs: OBSERVATION_MS }, async (signal) => {
-    try {
-      return (await awaitObserved(client.withSignal(signal), StatefulSets, set)).status?.updateRevision;
-    } catch (error) {
-      client.signal?.throwIfAborted();
-      if (!signal.aborted) throw error;
-      return undefined;
-    }
-  });
+async function latestRevision(client: KubeClient, set: StatefulSet): Promise<string | undefined> {
+  const observed = await unlessTimedOut(client, OBSERVATION_MS, (timed) => awaitObserved(timed, StatefulSets, set));
+  return observed?.status?.updateRevision;
 }
