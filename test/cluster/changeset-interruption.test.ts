@@ -172,7 +172,11 @@ describe.concurrent('the lock', () => {
     await cli.apply(db('10Gi', 2), '--wait');
     const renamed = { ...db('10Gi'), spec: { ...db('10Gi').spec, serviceName: 'peers' } };
     // It is held, deleted, and let go.
-    await killAfter(3, client, (dying) => apply(dying, namespace, renamed), { ignoring: ALL_BUT_SETS });
+    const { writes } = await killAfter(3, client, (dying) => apply(dying, namespace, renamed), {
+      ignoring: ALL_BUT_SETS,
+    });
+    expect(writes.map((write) => write.split(' ')[0])).toEqual(['PATCH', 'DELETE', 'PATCH']);
+    expect(await stage.get(StatefulSets, 'db')).toBeUndefined();
     expect((await cli.failing.apply(renamed, '-c', 'other')).stderr).toContain(
       'in the middle of replacing StatefulSet/db',
     );

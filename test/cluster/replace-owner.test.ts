@@ -26,10 +26,12 @@ describe.concurrent('replacing an owner', () => {
       let saved;
       const journal = { save: async (replacement) => (saved = JSON.stringify(replacement)) };
       const request = { resource: StatefulSets, live, successorOf: renamed };
-      await doomed((dying) => replaceOwner(dying, request, journal));
+      const { writes: arrived } = await doomed((dying) => replaceOwner(dying, request, journal));
 
+      const wasDeleted = arrived.some((write) => write.startsWith('DELETE'));
+      expect(await hasBegun(client, JSON.parse(saved))).toBe(wasDeleted);
       const resume = async () => {
-        if (await hasBegun(client, JSON.parse(saved))) return finishReplacement(client, JSON.parse(saved));
+        if (wasDeleted) return finishReplacement(client, JSON.parse(saved));
         await callOffOrphaning(client, StatefulSets, live);
         return replaceOwner(client, { ...request, live: await client.get(StatefulSets, live.metadata) }, journal);
       };
