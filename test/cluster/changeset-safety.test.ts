@@ -7,7 +7,7 @@ import { revertChangeset } from '../../src/changeset/revert.ts';
 import { clusterWide, Namespaces, StatefulSets } from '../../src/kube/resources.ts';
 import { Claims } from '../../src/workload/claims.ts';
 import { running, targetIn, UNDISTURBED, workload } from '../support/adoption.ts';
-import { writeKubeconfig } from '../support/api-proxy.ts';
+import { failure, writeKubeconfig } from '../support/api-proxy.ts';
 import { asYaml, sourced, test } from '../support/changesets.ts';
 import { belay, client, createNamespace } from '../support/cluster.ts';
 import { claimTemplate } from '../support/database.ts';
@@ -24,8 +24,8 @@ const notesOf = async (namespace, manifests) =>
 /** A client that may not list one resource. */
 async function barredFrom(stage, plural) {
   const proxy = await stage.proxy();
-  const body = JSON.stringify({ kind: 'Status', code: 403, message: `${plural} is forbidden` });
-  proxy.intercept = ({ method, path }) => method === 'GET' && path.endsWith(`/${plural}`) && { code: 403, body };
+  proxy.intercept = ({ method, path }) =>
+    method === 'GET' && path.endsWith(`/${plural}`) && failure(403, `${plural} is forbidden`);
   return proxy.client;
 }
 

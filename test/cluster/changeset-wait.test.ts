@@ -2,6 +2,7 @@ import { describe } from 'vitest';
 import { Changesets } from '../../src/api/changeset.ts';
 import { ConfigMaps, Pods } from '../../src/kube/resources.ts';
 import { isReady } from '../../src/workload/pod.ts';
+import { failure } from '../support/api-proxy.ts';
 import { asYaml, deployment, job, service, test } from '../support/changesets.ts';
 import { belay } from '../support/cluster.ts';
 import { database } from '../support/database.ts';
@@ -77,7 +78,7 @@ describe.concurrent('--atomic', () => {
 
   test('reverts the earlier steps when the server refuses a later one', async ({ stage, namespace, expect }) => {
     const proxy = await stage.proxy();
-    const denial = { code: 403, body: JSON.stringify({ kind: 'Status', message: 'not today' }) };
+    const denial = failure(403, 'not today');
     proxy.intercept = ({ method, resource, query }) =>
       method === 'PATCH' && resource === 'deployments' && !query.dryRun && denial;
     const options = { input: asYaml([deployment(), configMap({}), service()]), kubeconfig: proxy.kubeconfig };

@@ -10,6 +10,7 @@ import { beginOrphaning } from '../../src/workload/orphaning.ts';
 import { ReplicaSets } from '../../src/workload/owners.ts';
 import { ControllerRevisions } from '../../src/workload/revisions.ts';
 import { liveOf, revertRun, running, targetIn, UNDISTURBED, workload } from '../support/adoption.ts';
+import { failure } from '../support/api-proxy.ts';
 import { letLocksLapse, ownership, sourced } from '../support/changesets.ts';
 import { client, eventually } from '../support/cluster.ts';
 import { database, databaseIsReady, survivors } from '../support/database.ts';
@@ -24,7 +25,7 @@ const orphan = (via, namespace) => deleteObjects(via, [targetIn(namespace, db())
 const rename = (via, namespace) => apply(via, namespace, db({ serviceName: 'peers' }));
 const isDeletionOf = ({ plural }, { method, resource, body }) =>
   method === 'DELETE' && resource === plural && !body.includes('dryRun');
-const refusal = (code) => ({ code, body: JSON.stringify({ kind: 'Status', code, message: 'not today' }) });
+const REFUSAL = failure(403, 'not today');
 
 async function runDatabase(stage) {
   await stage.apply(db(), 'helm');
@@ -48,7 +49,7 @@ async function withStaleCollector(stage, manifest, kinds, isForbidden = () => fa
   proxy.intercept = async (request) => {
     if (isDeleted) await (overlooked ??= overlook());
     isDeleted ||= isDeletionOf(resourceOf(manifest), request);
-    return isForbidden(request) && refusal(403);
+    return isForbidden(request) && REFUSAL;
   };
   return { via: proxy.client, uid: owner.metadata.uid };
 }
@@ -110,7 +111,7 @@ describe.concurrent('an orphaning deletion', () => {
       const isRestoring = request.method === 'PATCH' && request.body.includes('"whenDeleted":"Delete"');
       if (isRestoring)
         await stage.patch(StatefulSets, 'db', { status: { collisionCount: 1 } }, { subresource: 'status' });
-      return isDeletionOf(StatefulSets, request) && refusal(403);
+      return isDeletionOf(StatefulSets, request) && REFUSAL;
     };
     await expect(orphan(proxy.client, namespace)).rejects.toThrow('not today');
     const after = await stage.get(StatefulSets, 'db');
@@ -146,7 +147,7 @@ describe.concurrent('an orphaning deletion', () => {
   test('that a dry run shows to be refused writes nothing', async ({ stage, expect }) => {
     const { original } = await runDatabase(stage);
     const proxy = await stage.proxy();
-    proxy.intercept = ({ method }) => method === 'DELETE' && refusal(403);
+    proxy.intercept = ({ method }) => method === 'DELETE' && REFUSAL;
     await expect(beginOrphaning(proxy.client, StatefulSets, original)).rejects.toThrow('not today');
     expect(proxy.writes().map(({ method }) => method)).toEqual(['DELETE']);
   });
@@ -157,7 +158,7 @@ describe.concurrent('an orphaning deletion', () => {
   ])('needs no right to %s', async ([, isForbidden], { stage, namespace, expect }) => {
     const pods = await running(namespace, [database({ replicas: 1 })], stage.signal);
     const proxy = await stage.proxy();
-    proxy.intercept = (request) => isForbidden(request) && refusal(403);
+    proxy.intercept = (request) => isForbidden(request) && REFUSAL;
     await orphan(proxy.client, namespace);
     expect([await stage.list(StatefulSets), await pods.tally()]).toEqual([[], { ...UNDISTURBED, orphaned: 1 }]);
   });

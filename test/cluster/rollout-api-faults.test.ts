@@ -3,13 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { KubeClient } from '../../src/kube/client.ts';
 import { PodDisruptionBudgets } from '../../src/kube/resources.ts';
-import { writeKubeconfig } from '../support/api-proxy.ts';
+import { failure, writeKubeconfig } from '../support/api-proxy.ts';
 import { client, eventually } from '../support/cluster.ts';
 import { configMap, rollout, statefulSet } from '../support/manifests.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { test } from '../support/stage.ts';
-
-const failure = (code) => ({ code, body: JSON.stringify({ kind: 'Status', code, message: `injected ${code}` }) });
 
 async function openBehindProxy(stage, user = {}) {
   const proxy = await stage.proxy();

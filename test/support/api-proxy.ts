@@ -96,6 +96,11 @@ export async function startApiProxy(cluster, signal) {
   return proxy;
 }
 
+/** An answer for `intercept`, as the API server would word a failure. */
+export function failure(code, message = `injected ${code}`) {
+  return { code, body: JSON.stringify({ kind: 'Status', code, message }) };
+}
+
 /** Writes a kubeconfig that is removed when the signal aborts. */
 export async function writeKubeconfig(clusterEntry, user, signal) {
   const folder = await mkdtemp(path.join(tmpdir(), 'belay-test-'));
