@@ -44,11 +44,11 @@ async function withStaleCollector(stage, manifest, kinds, isForbidden = () => fa
     }
   };
   const proxy = await stage.proxy();
-  let isDeleted = false;
   let overlooked;
   proxy.intercept = async (request) => {
-    if (isDeleted) await (overlooked ??= overlook());
-    isDeleted ||= isDeletionOf(resourceOf(manifest), request);
+    // A request to delete shows nothing, since it may meet a conflict.
+    const { metadata } = (await liveOf(stage.namespace, manifest)) ?? {};
+    if (metadata?.uid !== owner.metadata.uid || metadata.deletionTimestamp) await (overlooked ??= overlook());
     return isForbidden(request) && REFUSAL;
   };
   return { via: proxy.client, uid: owner.metadata.uid };
