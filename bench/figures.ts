@@ -27,6 +27,12 @@ export function memoryOf(pid) {
   return { now: field('VmRSS'), peak: field('VmHWM') };
 }
 
+/** The CPU time of all a process's threads so far. Linux counts it in hundredths of a second. */
+export function cpuMsOf(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  return 10 * (Number(user) + Number(system));
+}
+
 /** The contenders in an order that changes with the round, so that none always follows the same one. */
 export function inTurn(contenders, round) {
   return round % 2 ? contenders : contenders.toReversed();

@@ -11,6 +11,7 @@ import { apply } from './apply.ts';
 import { bystanders } from './bystanders.ts';
 import { contest } from './contest.ts';
 import { dashboard } from './dashboard.ts';
+import { growth } from './growth.ts';
 import { input } from './input.ts';
 import { mix } from './mix.ts';
 import { scale } from './scale.ts';
@@ -48,6 +49,7 @@ const BENCHMARKS = {
   startup,
   input,
   waves: onSandbox(waves),
+  growth: onSandbox(growth),
   apply: onSandbox(apply),
   soak: onSandbox(soak),
   scale: onSandbox(scale),

@@ -57,7 +57,7 @@ export const restart: Steer<{ pod?: string[]; cancel?: boolean }> = async (rollo
 
   const { metadata, status } = rollout;
   const reader = liveReader(client);
-  const pods = (await reader.pods(metadata.namespace, await reader.setsOf(rollout), [])).map((it) => it.metadata);
+  const pods = (await reader.pods(rollout, await reader.setsOf(rollout), [])).map((it) => it.metadata);
   const stranger = named?.find((name) => !namesOf(pods).includes(name));
   if (stranger !== undefined) {
     throw new InputError(

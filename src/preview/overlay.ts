@@ -79,8 +79,8 @@ export async function overlayReader(client: KubeClient, namespace: string, chang
       );
     },
     // The pods still have the labels of the sets as they are.
-    async pods(_namespace, selected, vanished) {
-      let pods = await live.pods(namespace, [], [...selected.map(({ metadata }) => metadata.name), ...vanished]);
+    async pods(rollout, selected, vanished) {
+      let pods = await live.pods(rollout, [], [...selected.map(({ metadata }) => metadata.name), ...vanished]);
       for (const change of changesTo(StatefulSets, changes).filter(({ strategy }) => strategy === 'reselect')) {
         const set = selected.find(({ metadata }) => metadata.name === change.name);
         if (set) pods = await withRevisionsCarried(client, pods, change.live as StatefulSet, set);

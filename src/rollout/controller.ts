@@ -10,6 +10,7 @@ import { matchesSelector } from '../kube/selector.ts';
 import type { KubeObject } from '../kube/types.ts';
 import { Caches, setKeyOfPod } from '../runtime/caches.ts';
 import { Loop, type LoopOptions } from '../runtime/loop.ts';
+import { isOnlyMarked } from '../runtime/pod-mirrors.ts';
 import { configReferences } from '../workload/config-references.ts';
 import { traceCause } from './cause/trace.ts';
 import { ErrandRunner } from './errands/runner.ts';
@@ -84,7 +85,10 @@ export class RolloutController {
       this.#enqueue(namespace, (rollout) => specChanged || dependsOnAny(rollout, [name]));
     });
     sets.onChange(forEither((set) => this.#enqueueWithDependants(set)));
-    pods.onChange(forEither((pod) => this.#enqueueForSet(setKeyOfPod(pod))));
+    pods.onChange((current, previous) => {
+      const pod = current ?? previous;
+      if (pod && !isOnlyMarked(current, previous)) this.#enqueueForSet(setKeyOfPod(pod));
+    });
     createFailures.onChange((event) => {
       if (event)
         this.#enqueueForSet(keyOf({ namespace: event.metadata.namespace, name: event.involvedObject?.name ?? '' }));

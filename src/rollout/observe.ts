@@ -47,7 +47,7 @@ export async function observe(
   // this list is younger than the config above.
   const known = (rollout.status?.statefulSets ?? []).map((set) => set.name);
   const vanished = known.filter((setName) => !sets.some(({ metadata }) => metadata.name === setName));
-  const pods = await reader.pods(namespace, sets, vanished);
+  const pods = await reader.pods(rollout, sets, vanished);
   const [nodes, templates] = await Promise.all([readNodes(reader, pods), readTemplates(reader, spec, sets, pods)]);
   const createFailures = reader.createFailures?.(namespace);
   const isGated = [...sets.map((set) => set.spec.template), ...pods].some(hasGate);

@@ -14,6 +14,7 @@ import type { OwnerEvent } from '../workload/pod-causes.ts';
 import { parsePodName, POD_NAME_LABEL } from '../workload/pod.ts';
 import { templateOf } from '../workload/revisions.ts';
 import { lacksOfOperator, readSelectors, remembered } from './abilities.ts';
+import { PodMirrors } from './pod-mirrors.ts';
 import { liveReader, type Reader, unreadableNode } from './reader.ts';
 import { trimBudget, trimEvent, trimNode, trimPod, trimRollout, trimStatefulSet, trimToIdentity } from './trim.ts';
 
@@ -35,6 +36,7 @@ export class Caches {
   readonly live: Reader;
   readonly #client: KubeClient;
   readonly #options: CacheOptions;
+  readonly #mirrors: PodMirrors;
   #mayReadNodes = true;
   readonly #podsBySet = new Index();
   // Keyed by the cached metadata, so an entry goes when its object changes.
@@ -67,7 +69,8 @@ export class Caches {
       if (previous && !(isRolling && isSame)) this.#templates.delete(previous.metadata.uid);
     });
 
-    const direct = liveReader(client);
+    this.#mirrors = new PodMirrors(client, this.rollouts, options);
+    const direct = liveReader(client, this.#mirrors);
     const shared: Pick<Reader, 'template' | 'createFailures' | 'lacks' | 'selectors' | 'allNodes' | 'hasSecret'> = {
       template: (set, revision) => this.#template(set, revision),
       createFailures: (namespace) => this.createFailures.list(namespace),
@@ -87,6 +90,7 @@ export class Caches {
   }
 
   async start(signal: AbortSignal): Promise<void> {
+    signal.addEventListener('abort', () => this.#mirrors.stopAll());
     // Rollouts come first, so that a missing CRD is the error that the user sees.
     await this.rollouts.start(signal);
     const others = [this.sets, this.pods, this.budgets, ...Object.values(this.config)];
@@ -116,7 +120,7 @@ export class Caches {
       rollouts: async (namespace) => this.rollouts.list(namespace),
       setsOf: async ({ metadata, spec }) =>
         this.sets.list(metadata.namespace).filter((set) => matchesSelector(spec.selector, set.metadata.labels)),
-      pods: async (namespace, sets, vanished) =>
+      pods: async ({ metadata: { namespace } }, sets, vanished) =>
         [...sets.map(({ metadata }) => metadata.name), ...vanished]
           .flatMap((name) => this.#podsBySet.lookUp(keyOf({ namespace, name })))
           .flatMap((key) => this.pods.get(refOfKey(key)) ?? []),

@@ -11,6 +11,7 @@ import type { ConfigSource } from '../workload/config-references.ts';
 import type { OwnerEvent } from '../workload/pod-causes.ts';
 import { parsePodName, POD_NAME_LABEL } from '../workload/pod.ts';
 import { templateOf } from '../workload/revisions.ts';
+import type { PodMirrors } from './pod-mirrors.ts';
 
 /** Where an observation comes from: the caches, the API server, or for `belay plan` a cluster as it would be. */
 export interface Reader {
@@ -20,7 +21,7 @@ export interface Reader {
   rollout(ref: ObjectRef): Promise<StatefulRollout | undefined>;
   rollouts(namespace: string | undefined): Promise<StatefulRollout[]>;
   /** The pods named after the sets, or after the sets that have vanished. */
-  pods(namespace: string | undefined, sets: StatefulSet[], vanished: string[]): Promise<Pod[]>;
+  pods(rollout: StatefulRollout, sets: StatefulSet[], vanished: string[]): Promise<Pod[]>;
   ownBudget(rollout: StatefulRollout): Promise<PodDisruptionBudget | undefined>;
   userBudgets(namespace: string | undefined): Promise<PodDisruptionBudget[]>;
   node(name: string): Promise<Node | undefined>;
@@ -38,8 +39,8 @@ export interface Reader {
   createFailures?(namespace: string | undefined): OwnerEvent[];
 }
 
-/** Reads everything from the API server. */
-export function liveReader(client: KubeClient): Reader {
+/** Reads everything from the API server, or from `mirrors` where they are known to agree with it. */
+export function liveReader(client: KubeClient, mirrors?: PodMirrors): Reader {
   const config: Reader['config'] = async (namespace, { kind, name }) => {
     const object = await client.get(kind === 'Secret' ? Secrets : ConfigMaps, { namespace, name });
     return object && digestValues(kind, object);
@@ -53,11 +54,13 @@ export function liveReader(client: KubeClient): Reader {
     rollouts: (namespace) => client.list(StatefulRollouts, { namespace }),
     setsOf: ({ metadata, spec }) =>
       client.list(StatefulSets, { namespace: metadata.namespace, labelSelector: formatSelector(spec.selector) }),
-    async pods(namespace, sets, vanished) {
+    async pods(rollout, sets, vanished) {
       if (sets.length + vanished.length === 0) return [];
       const names = [...sets.map(({ metadata }) => metadata.name), ...vanished];
       const labelSelector = vanished.length > 0 ? POD_NAME_LABEL : sharedSelector(sets);
-      const pods = await client.list(Pods, { namespace, labelSelector });
+      const pods =
+        (await mirrors?.read(rollout, labelSelector)) ??
+        (await client.list(Pods, { namespace: rollout.metadata.namespace, labelSelector }));
       return pods.filter(({ metadata }) => names.includes(parsePodName(metadata.name)?.setName ?? ''));
     },
     ownBudget: (rollout) =>

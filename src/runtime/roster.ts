@@ -14,7 +14,7 @@ export async function readRoster(
   const reader = liveReader(client);
   const spec = parseRolloutSpec(rollout.spec);
   const sets = ofSets ?? (await reader.setsOf(rollout));
-  const pods = await reader.pods(rollout.metadata.namespace, sets, []);
+  const pods = await reader.pods(rollout, sets, []);
   return bareRoster({ rollout, spec, sets, pods, nodes: await readNodes(reader, pods) });
 }
 

@@ -20,6 +20,8 @@ export async function startApiProxy(cluster, signal, { secure = false } = {}) {
   const proxy = {
     /** Every request: `{method, path, query, resource, isWatch, body, authorization, at}`. */
     requests: [],
+    /** The bytes of all bodies so far, in both directions, by `METHOD resource`. A watch's method is WATCH. */
+    bytes: new Map(),
     /** The open watches, each with `send(event)`, `reset()` and `lines`, which is all that the server has sent on it. */
     watches: new Set(),
     intercept: () => undefined,
@@ -84,7 +86,10 @@ export async function startApiProxy(cluster, signal, { secure = false } = {}) {
       body: request.body || undefined,
       signal: ended.signal,
     });
-    upstream.on('error', () => response.destroy());
+    const kind = `${request.isWatch ? 'WATCH' : request.method} ${request.resource}`;
+    const count = (chunk) => proxy.bytes.set(kind, (proxy.bytes.get(kind) ?? 0) + Buffer.byteLength(chunk));
+    count(request.body);
+    upstream.on('error', () => response.destroy()).on('data', count);
     response.writeHead(upstream.statusCode, { 'content-type': 'application/json' });
     return request.isWatch && upstream.statusCode === 200
       ? relayWatch(request, upstream, response)

@@ -18,6 +18,8 @@ export const INSTANCE_DIGESTS_ANNOTATION = 'belay.dev/instance-digests';
 export const INTENT_ANNOTATION = 'belay.dev/intent';
 /** On a pod that has been changed in place: how far that has got. See members/progress.ts. */
 export const PROGRESS_ANNOTATION = 'belay.dev/update';
+/** On a pod of a large rollout: a value that means nothing, written to see it come back on a watch. */
+export const MARK_ANNOTATION = 'belay.dev/mark';
 /** A readiness gate that a template may have, which Belay lowers while it restarts a container. */
 export const UPDATING_GATE = 'belay.dev/updating';
 /** On a pod that Belay makes for a moment's use, with the rollout's UID as the value. */
