@@ -155,7 +155,11 @@ const historyOfHealth = fc
     }),
     fc.array(fc.oneof({ weight: 4, arbitrary: timedHealthEvent }, timedEvent), { minLength: 2, maxLength: 8 }),
   )
-  .map(([base, health, events]) => ({ ...base, events, layout: { ...base.layout, ...health, gates: true } }));
+  .map(([base, health, events]) => ({
+    ...base,
+    events,
+    layout: { ...base.layout, ...health, gates: true, usesConfig: base.layout.usesConfig && 'Secret' },
+  }));
 
 /** Seeds above this play histories of up to 30 pods, with windows and freezes. */
 export const LARGE_SEEDS = 300_000_000;

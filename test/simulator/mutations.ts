@@ -88,6 +88,50 @@ const HEALTH = [
   judging('a correction or a retry ends a rollback', 4, ['? recorded : undefined', '? recorded : recorded']),
 ].map((row) => ({ ...row, seed: HEALTH_SEEDS + row.seed }));
 
+const stray = (name, seed, write) =>
+  mutation(name, seed, 'rollout/act.ts', ['      started.push(target);', `      started.push(target);\n${write};`]);
+const headline = (name, seed, edit) => mutation(name, seed, 'runtime/headline.ts', edit);
+
+const CONDUCT = [
+  stray('claims are left alone', 1, "await client.delete({ kind: 'PersistentVolumeClaim' }, target.member)"),
+  stray(
+    "a user's set is left alone",
+    1,
+    "await client.patch({ kind: 'StatefulSet' }, target.member.set.metadata, { spec: {} })",
+  ),
+  mutation('hashes of Secrets have a key', HEALTH_SEEDS + 2, 'config/hashes.ts', [
+    'hash(id, name, value)',
+    "value.toString('hex')",
+  ]),
+  mutation("a pod's answer is not quoted", 18, 'checks/ask.ts', [
+    'verdict, kept:',
+    'verdict: { ...verdict, cause: answer?.text }, kept:',
+  ]),
+  mutation('the log has no answers', 3, 'checks/ask.ts', [
+    '    return { name: member.name,',
+    "asker.log.debug({ answer }, 'asked');\nreturn { name: member.name,",
+  ]),
+  headline('a wait has a remedy', 2, ['    remedy,\n', '']),
+  headline('since stands while a wait lasts', 1, ['status.since ? status.since', 'false ? status.since']),
+  headline('each wait has its own since', 1, [
+    'status?.reason === reason && status.phase === phase && status.since',
+    'status?.since',
+  ]),
+  mutation('a check that is tried again leaves its wait unbroken', 18, 'rollout/reconcile.ts', [
+    'if (!isReadOnly(decision.errand)) await',
+    "if (decision.errand.kind === 'Gates' ? snapshot.rollout.status?.reason === 'GateFailed' : !isReadOnly(decision.errand)) await",
+  ]),
+  mutation('a rollout that rests says why', 2, 'rollout/reconcile.ts', [
+    "kind: 'Rest', status: status(),",
+    "kind: 'Rest', status: decision.kind === 'Done' ? status() : undefined,",
+  ]),
+  mutation('a halted rollout gives up its turn', 15, 'rollout/slots.ts', [
+    'if (!current || current.halt) return false;',
+    'if (!current || current.halt) return !!current;',
+  ]),
+  mutation('a rollout whose wait can last gives up its turn', 3, 'rollout/slots.ts', [' && !rowOf(reason).yields', '']),
+];
+
 /**
  * Each removes one safety rule from a file of src/, by replacing text that occurs there exactly once. Its seed is a
  * history that then breaks a promise.
@@ -171,4 +215,5 @@ export const MUTATIONS = [
   guard('keep to the windows', LARGE_SEEDS + 13, 'awaitWindow'),
   ...IN_PLACE,
   ...HEALTH,
+  ...CONDUCT,
 ];

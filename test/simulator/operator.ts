@@ -1,4 +1,3 @@
-import { silentLogger } from '../../src/base/logger.ts';
 import { ConnectionError } from '../../src/kube/errors.ts';
 import { ErrandRunner } from '../../src/rollout/errands/runner.ts';
 import { rolloutController } from '../../src/rollout/reconcile.ts';
@@ -16,6 +15,7 @@ const TRIM = { rollouts: trimRollout, sets: trimStatefulSet, pods: trimPod, budg
 /** One operator process: caches, a queue of one key, and the real reconcile. It runs only when something wakes it. */
 export class Operator {
   isAlive = true;
+  hasLagged = false;
   /** Set by a fault, for the request in hand or else the next one: `{ applied, afterwards }`. */
   mishap;
   #world;
@@ -43,9 +43,9 @@ export class Operator {
       callPod: (_, { http }, pod, parties) => this.#call(http.path, pod, parties),
       pause: async () => world.inPlace.refreshMounts(),
       errandsOf: () => this.#errands,
-      events: { record() {} },
-      slots: new Slots(Infinity, () => {}),
-      log: silentLogger,
+      events: world.referee.conduct.secrecy.events,
+      slots: new Slots(1, () => {}),
+      log: world.referee.conduct.secrecy.log,
     };
     for (const resource of RESOURCES) this.#relist(resource);
     store.watchers.add(this.#watch);
@@ -66,6 +66,7 @@ export class Operator {
     if (this.#lags[resource]) return;
     const { clock } = this.#world;
     const backlog = [];
+    this.hasLagged = true;
     this.#lags[resource] = backlog;
     const catchUp = () => {
       if (gapped || backlog.length === 0) {
@@ -131,14 +132,17 @@ export class Operator {
     this.#isBusy = true;
     this.#isDirty = false;
     referee.reconciling(this);
-    const wakeAt = await new Pass(rolloutController(this.#environment), this.#environment, `${NAMESPACE}/db`)
-      .run()
-      .catch(async (error) => {
-        if (!(error instanceof ConnectionError)) referee.fail('error', `a reconcile threw: ${error.stack}`);
-        // Reads that began beside the failed one go on, and simulated time must not move until they are queued.
-        await new Promise(setImmediate);
-        return clock.now + BACKOFF_MS;
-      });
+    const pass = new Pass(rolloutController(this.#environment), this.#environment, `${NAMESPACE}/db`);
+    const rested = (time) => {
+      referee.rested(this, pass.object?.status, this.#environment.slots.hasRoomFor('other/db'));
+      return time;
+    };
+    const wakeAt = await pass.run().then(rested, async (error) => {
+      if (!(error instanceof ConnectionError)) referee.fail('error', `a reconcile threw: ${error.stack}`);
+      // Reads that began beside the failed one go on, and simulated time must not move until they are queued.
+      await new Promise(setImmediate);
+      return clock.now + BACKOFF_MS;
+    });
     const afterMs = Math.max(10, wakeAt - clock.now);
     await this.#requests;
     this.#isBusy = false;

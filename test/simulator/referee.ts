@@ -1,3 +1,4 @@
+import { ConductReferee } from './conduct-referee.ts';
 import { HealthReferee } from './health-referee.ts';
 import { findBreach, findGentleBreach } from './rules.ts';
 
@@ -44,6 +45,7 @@ export class Referee {
   constructor(world) {
     this.#world = world;
     this.health = new HealthReferee(world);
+    this.conduct = new ConductReferee(world);
     world.store.watchers.add((resource, name) => {
       if (resource !== 'pods' || !this.#away.has(name) || !world.workload.pods.get(name)?.ready) return;
       const noteIfBack = () => world.workload.isAvailable(world.workload.pods.get(name)) && this.#away.delete(name);
@@ -108,7 +110,15 @@ export class Referee {
   reconciling(operator) {
     const most = Math.max(5, this.#world.layout.zones.length) * RECONCILES_PER_POD;
     if (++this.counts.reconciles > most) this.fail('progress', `no rest after ${most} reconciles`);
-    this.#passes.set(operator, { startedAt: this.#world.clock.tick(), heard: new Map() });
+    this.#passes.set(operator, {
+      startedAt: this.#world.clock.tick(),
+      begunAt: this.#world.clock.now,
+      heard: new Map(),
+    });
+  }
+
+  rested(operator, status, hasRoom) {
+    this.conduct.rested(status, this.#passes.get(operator).startedAt, hasRoom);
   }
 
   /** The operator begins to read afresh from the API server. */
@@ -129,8 +139,9 @@ export class Referee {
   reporting(operator, status, isGuarded) {
     const { workload, note } = this.#world;
     note(() => `${operator.name} reports ${status.reason}: ${status.message}`);
-    const { look, startedAt } = this.#passes.get(operator);
+    const { look, startedAt, begunAt } = this.#passes.get(operator);
     this.health.reporting(status, startedAt);
+    this.conduct.reporting(status, begunAt);
     const wave = (status.current?.wave?.pods ?? []).map(({ uid }) => uid);
     for (const [other, pass] of this.#passes) {
       const isCalledOff = other !== operator && isGuarded && pass.look?.wave?.some((uid) => !wave.includes(uid));
@@ -149,6 +160,7 @@ export class Referee {
     this.#world.note(() => `${operator.name} calls ${path} on ${name}: ${verdict}`);
     const pass = this.#passes.get(operator);
     pass.heard.set(`${path} ${uid}`, verdict);
+    this.conduct.answered(path, uid, verdict);
     if (path === '/gate' && verdict !== 'Passed') this.#failedGateAt.set(uid, this.#world.clock.now);
     if (verdict !== 'Passed') return;
     if (path === '/gate') this.health.gatePassed(name);

@@ -14,7 +14,8 @@ export function metadataOf(name, more = {}) {
 }
 
 export function setObject({ name, replicas, revision, first = 0, generation = 1, observed = generation, ...options }) {
-  const envFrom = options.usesConfig ? [{ configMapRef: { name: 'settings' } }] : undefined;
+  const source = options.usesConfig === 'Secret' ? 'secretRef' : 'configMapRef';
+  const envFrom = options.usesConfig ? [{ [source]: { name: 'settings' } }] : undefined;
   return {
     metadata: metadataOf(name, {
       generation,

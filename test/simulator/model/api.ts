@@ -35,7 +35,7 @@ export function readerOf({ inPlace, workload }, objects, request = async (_, rea
   };
 }
 
-/** The methods of `KubeClient` that a reconcile uses, with the API server's preconditions. Any other write throws. */
+/** The methods of `KubeClient` that a reconcile uses, with the API server's preconditions. Any other write is a violation. */
 export function clientOf(world, operator) {
   const { store, workload, budgets, referee, clock } = world;
   const write = (name, apply) =>
@@ -78,6 +78,7 @@ export function clientOf(world, operator) {
     if (dryRun) return { ...stored, spec: { ...stored.spec, ...patch.spec } };
     const isReloading = (notes) => notes?.['belay.dev/config']?.includes('"?"');
     if (resourceVersion && isReloading(annotations)) referee.changingGently(operator, pod, 'reload');
+    referee.conduct.secrecy.inspect('a pod', patch);
     pod.annotations = merged(pod.annotations, annotations);
     if (world.inPlace) world.inPlace.patch(operator, pod, patch);
     else workload.update(pod);
@@ -142,7 +143,10 @@ export function clientOf(world, operator) {
       PodDisruptionBudget: ({ name }) => write('writeBudget', () => store.remove('budgets', name)),
     },
   };
-  const byKind = Object.entries(verbs).map(([verb, kinds]) => [verb, ({ kind }, ...rest) => kinds[kind](...rest)]);
+  const byKind = Object.entries({ ...verbs, apply: {} }).map(([verb, kinds]) => [
+    verb,
+    ({ kind }, ...rest) => (kinds[kind] ? kinds[kind](...rest) : referee.conduct.overstepping(verb, kind)),
+  ]);
   return {
     ...Object.fromEntries(byKind),
     transport: { now: () => clock.now },

@@ -1,6 +1,8 @@
+import { SECRET } from '../conduct-referee.ts';
+
 const HOOK_MS = 100;
 const PASSED = { kind: 'Passed' };
-const REFUSED = { kind: 'Refused', cause: 'it answered 503' };
+const REFUSED = { kind: 'Refused', cause: 'it answered 503', answer: { text: SECRET } };
 
 /** What the pods answer to gates, hooks and leader checks, and what those calls do to them. */
 export class Application {

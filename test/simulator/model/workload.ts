@@ -1,4 +1,5 @@
 import { EPOCH, metadataOf, podObject, setObject } from '../../support/rollout-objects.ts';
+import { SECRET } from '../conduct-referee.ts';
 
 const START_MS = 1500;
 const STOP_MS = 800;
@@ -94,7 +95,8 @@ export class Workload {
 
   setConfig(config) {
     this.config = config;
-    this.#world.store.put('config', { metadata: metadataOf('settings'), data: { value: String(config.id) } });
+    const value = this.#world.layout.usesConfig === 'Secret' ? btoa(SECRET + config.id) : String(config.id);
+    this.#world.store.put('config', { metadata: metadataOf('settings'), data: { value } });
   }
 
   editSet(set, fields) {
