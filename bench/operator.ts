@@ -18,7 +18,10 @@ export async function startOperator(kubeconfig, flags = []) {
     const lines = (await (await fetch(`http://127.0.0.1:${port}/metrics`)).text()).split('\n');
     return lines.filter((line) => pattern.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
   };
-  operator.idle = () =>
-    until(async () => (await operator.metric(/^belay_queue_depth /)) === 0, { timeout: 3_600_000, interval: 250 });
+  // Its queue is also empty for a moment before it begins.
+  const isIdle = async () =>
+    (await operator.metric(/^belay_reconcile_seconds_count/)) > 0 &&
+    (await operator.metric(/^belay_queue_depth /)) === 0;
+  operator.idle = () => until(isIdle, { timeout: 3_600_000, interval: 500 });
   return operator;
 }

@@ -52,7 +52,7 @@ export function parseSelector(text: string): LabelSelector {
   return { matchExpressions };
 }
 
-function requirements(selector: LabelSelector): NonNullable<LabelSelector['matchExpressions']> {
+export function requirements(selector: LabelSelector): NonNullable<LabelSelector['matchExpressions']> {
   const equalities = Object.entries(selector.matchLabels ?? {});
   return [
     ...equalities.map(([key, value]) => ({ key, operator: 'In', values: [value] })),

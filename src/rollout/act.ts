@@ -43,16 +43,16 @@ export async function setBudget(
   client: KubeClient,
   { rollout, ownBudget }: Snapshot,
   budget?: BudgetSpec,
-): Promise<void> {
+): Promise<PodDisruptionBudget | undefined> {
   if (!budget) {
     if (ownBudget) await client.delete(PodDisruptionBudgets, ownBudget.metadata, { uid: ownBudget.metadata.uid });
-    return;
+    return undefined;
   }
   const spec = budgetSpecOf(budget);
   const metadata = { ...childMetadata(rollout), resourceVersion: ownBudget?.metadata.resourceVersion };
-  await (ownBudget
+  return ownBudget
     ? client.update(PodDisruptionBudgets, { metadata, spec })
-    : client.create(PodDisruptionBudgets, { metadata, spec }));
+    : client.create(PodDisruptionBudgets, { metadata, spec });
 }
 
 export function budgetSpecOf(budget: BudgetSpec): PodDisruptionBudget['spec'] {

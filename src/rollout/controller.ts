@@ -56,17 +56,21 @@ export class RolloutController {
       traceCause: (snapshot) => traceCause(client, caches.cached, snapshot),
       onGone: (key) => runners.delete(key),
     });
+    // A cache that lacked our own status would send the next reconcile to the API server.
+    controller.stored = (written, replaced) => caches.rollouts.assume(written, replaced);
     this.loop = new Loop(client, controller, options);
     this.#listen();
   }
 
   async run(signal: AbortSignal): Promise<void> {
     if (this.#caches.rollouts.list().length > 0) await this.#sweep();
+    const newcomers: string[] = [];
     for (const { metadata, status } of this.#caches.rollouts.list()) {
       this.#slots.settle(keyOf(metadata), status);
-      this.loop.queue.add(keyOf(metadata));
+      if (status) this.loop.queue.add(keyOf(metadata));
+      else newcomers.push(keyOf(metadata));
     }
-    return this.loop.run(signal);
+    await Promise.all([this.loop.run(signal), this.loop.queue.addGradually(newcomers)]);
   }
 
   #listen(): void {

@@ -5,6 +5,7 @@ import { InputError } from '../base/errors.ts';
 import { discard } from '../checks/throwaway.ts';
 import { isSameJson } from '../kube/content.ts';
 import { refOfKey } from '../kube/objects.ts';
+import { isLocked } from '../members/budgets.ts';
 import { type Member, namesOf } from '../members/member.ts';
 import { withHeadline } from '../runtime/headline.ts';
 import type { Reader } from '../runtime/reader.ts';
@@ -12,7 +13,7 @@ import { type Controller, type Outcome, Pass, type Reconciler } from '../runtime
 import type { Tools } from '../update/method.ts';
 import { annotate, createRolloutKey, doChores, setBudget, startUpdates } from './act.ts';
 import { decide, recall } from './decide/decide.ts';
-import type { Decision } from './decide/decision.ts';
+import type { BudgetSpec, Decision } from './decide/decision.ts';
 import { DISRUPTION_ID, type Errand, isReadOnly, needsWholeObjects } from './errands/errand.ts';
 import { runErrand } from './errands/perform.ts';
 import type { ErrandRunner } from './errands/runner.ts';
@@ -148,13 +149,21 @@ class Reconcile implements Reconciler<StatefulRollout> {
       case 'Chores':
         return doChores(client, decision);
       case 'SetBudget':
-        return setBudget(client, snapshot, decision.budget);
+        return this.#setBudget(snapshot, decision.budget);
       case 'Errand':
         if (!isReadOnly(decision.errand)) await this.#record(status());
         return this.#runErrand(snapshot, decision.errand);
       case 'Update':
         return this.#startWave(snapshot, decision, status());
     }
+  }
+
+  /** A first budget that admits a drain changes nothing that was read, so the step goes on without reading again. */
+  async #setBudget(snapshot: Snapshot, budget: BudgetSpec | undefined): Promise<Outcome<StatefulRollout> | void> {
+    const ownBudget = await setBudget(this.#environment.client, snapshot, budget);
+    if (snapshot.ownBudget || !ownBudget || isLocked(ownBudget)) return;
+    this.#guessed = { ...snapshot, ownBudget };
+    return this.step(snapshot.rollout);
   }
 
   /** True if it has read anything. That takes time, so the decision is then made again. */

@@ -4,6 +4,7 @@ import type { ConfigDigests } from '../config/hashes.ts';
 import { Reflector, type ReflectorOptions } from '../kube/cache/reflector.ts';
 import { Index } from '../kube/cache/store.ts';
 import type { KubeClient } from '../kube/client/client.ts';
+import { SharedLists } from '../kube/client/shared-lists.ts';
 import { hasCode } from '../kube/errors.ts';
 import { keyOf, refOfKey } from '../kube/objects.ts';
 import { ConfigMaps, Events, Nodes, PodDisruptionBudgets, Pods, Secrets, StatefulSets } from '../kube/resources.ts';
@@ -70,7 +71,7 @@ export class Caches {
     });
 
     this.#mirrors = new PodMirrors(client, this.rollouts, options);
-    const direct = liveReader(client, this.#mirrors);
+    const direct = liveReader(client, new SharedLists(client), this.#mirrors);
     const shared: Pick<Reader, 'template' | 'createFailures' | 'lacks' | 'selectors' | 'allNodes' | 'hasSecret'> = {
       template: (set, revision) => this.#template(set, revision),
       createFailures: (namespace) => this.createFailures.list(namespace),

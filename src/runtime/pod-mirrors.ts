@@ -40,7 +40,10 @@ export class PodMirrors {
     if (mirror?.labelSelector === labelSelector) return mirror.catchUp(namesOf(status?.current?.wave?.pods));
     this.#stop(key);
     if (needsMirror(this.#rollouts.get(metadata)))
-      this.#mirrors.set(key, new Mirror(this.#client, { ...this.#options, namespace: metadata.namespace, labelSelector }));
+      this.#mirrors.set(
+        key,
+        new Mirror(this.#client, { ...this.#options, namespace: metadata.namespace, labelSelector }),
+      );
     return undefined;
   }
 

@@ -67,3 +67,13 @@ test('stopping awaits the work in hand, and starts no more', async () => {
   expect(onStopped).toHaveBeenCalled();
   expect(runs).toHaveLength(1);
 });
+
+test('keys that are added gradually go thirty at a time, and all of them go', async () => {
+  const { queue, runs } = start(() => takes(100));
+  const added = queue.addGradually(Array.from({ length: 100 }, (_, key) => String(key)));
+  await vi.advanceTimersByTimeAsync(50);
+  expect(runs).toHaveLength(30);
+  await vi.advanceTimersByTimeAsync(400);
+  await added;
+  expect(new Set(runs.map(({ key }) => key)).size).toBe(100);
+});

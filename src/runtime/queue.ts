@@ -1,10 +1,13 @@
-import { backoffDelay, timerDelay, untilAborted } from '../base/time.ts';
+import { mapLimited } from '../base/concurrency.ts';
+import { backoffDelay, pause, scoped, timerDelay, untilAborted } from '../base/time.ts';
 
 /** Reads the present state itself, and gives the delay until it should run again, if any. If it throws, it is retried. */
 type Work = (key: string) => Promise<number | undefined>;
 type OnFailure = (key: string, error: unknown) => void;
 
 const BACKOFF = { firstMs: 100, maxMs: 30_000 };
+/** A key that is slow holds up the next batch for `patienceMs` at most. */
+const BATCHES = { size: 10, atOnce: 3, patienceMs: 5000 };
 
 /**
  * Runs `work` for keys. A key has at most one worker; added again meanwhile, however often, it runs once more.
@@ -33,6 +36,22 @@ export class WorkQueue {
     this.#dirty.add(key);
     if (!this.#open || this.#running.has(key)) return;
     this.#running.set(key, this.#drain(key));
+  }
+
+  /**
+   * Adds many keys a few at a time, since all at once they would each open a connection and hold their reads in memory.
+   * Neighbours go together, and so can share their lists.
+   */
+  async addGradually(keys: string[]): Promise<void> {
+    const { size, atOnce, patienceMs } = BATCHES;
+    const batches = Array.from({ length: Math.ceil(keys.length / size) }, (_, index) =>
+      keys.slice(index * size, (index + 1) * size),
+    );
+    await mapLimited(batches, atOnce, (batch) => {
+      for (const key of batch) this.add(key);
+      const done = Promise.all(batch.flatMap((key) => this.#running.get(key) ?? []));
+      return scoped({}, (signal) => Promise.race([done, pause(patienceMs, signal)]));
+    });
   }
 
   /** Starts on the keys added so far. Resolves once the signal has aborted and the work in hand has ended. */

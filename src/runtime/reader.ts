@@ -2,10 +2,19 @@ import { childName, OWNER_LABEL } from '../api/rollout/names.ts';
 import { type StatefulRollout, StatefulRollouts } from '../api/rollout/resource.ts';
 import { type ConfigDigests, digestValues } from '../config/hashes.ts';
 import type { KubeClient } from '../kube/client/client.ts';
+import type { Lister } from '../kube/client/shared-lists.ts';
 import { hasCode } from '../kube/errors.ts';
 import { ConfigMaps, Nodes, PodDisruptionBudgets, Pods, Secrets, StatefulSets } from '../kube/resources.ts';
 import { formatSelector } from '../kube/selector.ts';
-import type { Node, ObjectRef, Pod, PodDisruptionBudget, PodTemplate, StatefulSet } from '../kube/types.ts';
+import type {
+  LabelSelector,
+  Node,
+  ObjectRef,
+  Pod,
+  PodDisruptionBudget,
+  PodTemplate,
+  StatefulSet,
+} from '../kube/types.ts';
 import type { Roster } from '../members/roster.ts';
 import type { ConfigSource } from '../workload/config-references.ts';
 import type { OwnerEvent } from '../workload/pod-causes.ts';
@@ -39,8 +48,11 @@ export interface Reader {
   createFailures?(namespace: string | undefined): OwnerEvent[];
 }
 
-/** Reads everything from the API server, or from `mirrors` where they are known to agree with it. */
-export function liveReader(client: KubeClient, mirrors?: PodMirrors): Reader {
+const NOT_OURS: LabelSelector = { matchExpressions: [{ key: OWNER_LABEL, operator: 'DoesNotExist' }] };
+const OF_ANY_SET = { key: POD_NAME_LABEL, operator: 'Exists' };
+
+/** Reads everything from the API server. The operator has cheaper ways that are as fresh, and passes them. */
+export function liveReader(client: KubeClient, lists: Lister = client, mirrors?: PodMirrors): Reader {
   const config: Reader['config'] = async (namespace, { kind, name }) => {
     const object = await client.get(kind === 'Secret' ? Secrets : ConfigMaps, { namespace, name });
     return object && digestValues(kind, object);
@@ -53,19 +65,19 @@ export function liveReader(client: KubeClient, mirrors?: PodMirrors): Reader {
     rollout: (ref) => client.get(StatefulRollouts, ref),
     rollouts: (namespace) => client.list(StatefulRollouts, { namespace }),
     setsOf: ({ metadata, spec }) =>
-      client.list(StatefulSets, { namespace: metadata.namespace, labelSelector: formatSelector(spec.selector) }),
+      lists.list(StatefulSets, { namespace: metadata.namespace, labelSelector: spec.selector }),
     async pods(rollout, sets, vanished) {
       if (sets.length + vanished.length === 0) return [];
       const names = [...sets.map(({ metadata }) => metadata.name), ...vanished];
-      const labelSelector = vanished.length > 0 ? POD_NAME_LABEL : sharedSelector(sets);
+      const labelSelector = vanished.length > 0 ? { matchExpressions: [OF_ANY_SET] } : sharedSelector(sets);
       const pods =
-        (await mirrors?.read(rollout, labelSelector)) ??
-        (await client.list(Pods, { namespace: rollout.metadata.namespace, labelSelector }));
+        (await mirrors?.read(rollout, formatSelector(labelSelector))) ??
+        (await lists.list(Pods, { namespace: rollout.metadata.namespace, labelSelector }));
       return pods.filter(({ metadata }) => names.includes(parsePodName(metadata.name)?.setName ?? ''));
     },
     ownBudget: (rollout) =>
       client.get(PodDisruptionBudgets, { namespace: rollout.metadata.namespace, name: childName(rollout) }),
-    userBudgets: (namespace) => client.list(PodDisruptionBudgets, { namespace, labelSelector: `!${OWNER_LABEL}` }),
+    userBudgets: (namespace) => lists.list(PodDisruptionBudgets, { namespace, labelSelector: NOT_OURS }),
     node: (name) =>
       client.get(Nodes, { name }).catch((error: unknown) => {
         if (hasCode(error, 403)) return unreadableNode(name);
@@ -86,11 +98,11 @@ export function unreadableNode(name: string): Node {
 }
 
 /** One selector for the pods of all the sets, because a single list shows every zone at the same instant. */
-export function sharedSelector(sets: StatefulSet[]): string {
+export function sharedSelector(sets: StatefulSet[]): LabelSelector {
   const labels = sets.map(({ spec }) => spec.selector.matchLabels ?? {});
   const shared = Object.keys(labels[0] ?? {}).filter((key) => labels.every((other) => Object.hasOwn(other, key)));
   const matchExpressions = shared.map((key) => {
     return { key, operator: 'In', values: [...new Set(labels.map((other) => other[key] ?? ''))] };
   });
-  return formatSelector({ matchExpressions: [...matchExpressions, { key: POD_NAME_LABEL, operator: 'Exists' }] });
+  return { matchExpressions: [...matchExpressions, OF_ANY_SET] };
 }

@@ -30,6 +30,8 @@ export interface Controller<T extends Reported> {
   eventsFor(before: T, after: NonNullable<T['status']>): EventNote[];
   /** By default a status is written only over the very version that it was decided from. */
   writeStatus?: (client: KubeClient, object: T, status: NonNullable<T['status']>) => Promise<T>;
+  /** Told of each status that has been written. */
+  stored?(written: T, replaced: T): void;
 }
 
 /** Lives for one reconcile. */
@@ -95,6 +97,7 @@ export class Pass<T extends Reported> {
     const guarded = { ...before, metadata: { name, namespace, uid, resourceVersion }, status };
     this.object = await (writeStatus?.(client, before, status) ??
       client.update(resource, guarded, { subresource: 'status' }));
+    this.#controller.stored?.(this.object, before);
     for (const note of this.#controller.eventsFor(before, status)) this.announce(note);
     const { phase, reason, message: detail } = status;
     this.log[reason === before.status?.reason ? 'debug' : 'info']({ phase, reason, detail }, 'status changed');

@@ -2,6 +2,7 @@ import { scoped, untilAborted } from '../../base/time.ts';
 import { Reflector } from '../../kube/cache/reflector.ts';
 import type { KubeClient } from '../../kube/client/client.ts';
 import { Pods } from '../../kube/resources.ts';
+import { formatSelector } from '../../kube/selector.ts';
 import type { Pod, StatefulSet } from '../../kube/types.ts';
 import { remembered } from '../../runtime/abilities.ts';
 import { sharedSelector } from '../../runtime/reader.ts';
@@ -43,7 +44,7 @@ export function podFollower(
     });
   let watch: Watch | undefined;
   return async (sets) => {
-    const wanted = sets.length > 0 && (await isAllowed(namespace)) ? sharedSelector(sets) : undefined;
+    const wanted = sets.length > 0 && (await isAllowed(namespace)) ? formatSelector(sharedSelector(sets)) : undefined;
     if (wanted !== watch?.labelSelector) {
       const next = wanted === undefined ? undefined : await open(wanted);
       watch?.end();

@@ -51,6 +51,12 @@ export class Reflector<T extends KubeObject> {
     return this.#store.list(namespace);
   }
 
+  /** Takes in a write of our own before the watch brings it, if the copy is still the version that it replaced. */
+  assume(written: T, replaced: T): void {
+    const previous = this.get(replaced.metadata);
+    if (previous?.metadata.resourceVersion === replaced.metadata.resourceVersion) this.#put(written, previous);
+  }
+
   /** Listeners run after the copy has changed, and hear of each object of the first list too. */
   onChange(listener: ChangeListener<T>): void {
     this.#listeners.push(listener);
@@ -141,15 +147,18 @@ export class Reflector<T extends KubeObject> {
     this.#resourceVersion = object.metadata.resourceVersion;
     if (type === 'BOOKMARK') return;
     const previous = this.#store.get(object.metadata);
-    if (type !== 'DELETED' && this.#keeps(object)) {
-      const current = this.#trim(object);
-      this.#store.set(current);
-      this.#notify(current, previous);
-    } else if (previous?.metadata.uid === object.metadata.uid) {
+    if (type !== 'DELETED' && this.#keeps(object)) this.#put(object, previous);
+    else if (previous?.metadata.uid === object.metadata.uid) {
       // The UID check keeps a late event about an earlier object from removing its namesake.
       this.#store.delete(object.metadata);
       this.#notify(undefined, previous);
     }
+  }
+
+  #put(object: T, previous: T | undefined): void {
+    const current = this.#trim(object);
+    this.#store.set(current);
+    this.#notify(current, previous);
   }
 
   #report(state: 'open' | 'failed' | 'stopped'): void {
