@@ -1,4 +1,5 @@
 import type { ObservedSet } from '../api/rollout/status.ts';
+import { memoize } from '../base/memoize.ts';
 import type { ConfigHashes, SourceHashes } from './hashes.ts';
 
 export const STAMP_VERSION = 1;
@@ -43,10 +44,10 @@ export function dueStamp({ annotation, onCurrentTemplate, current, recorded }: S
   return isKnown ? { ...blank, sources: current.sources } : blank;
 }
 
-export function formatStamp({ v, key, sources }: Stamp): string {
+export const formatStamp = memoize(({ v, key, sources }: Stamp): string => {
   const sorted = sources && Object.fromEntries(Object.entries(sources).sort(([a], [b]) => (a < b ? -1 : 1)));
   return JSON.stringify({ v, key, sources: sorted });
-}
+});
 
 /** A stamp that someone has damaged reads as one under a lost key, which restarts nothing. */
 function parseStamp(annotation: string | undefined): Stamp | undefined {

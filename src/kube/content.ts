@@ -36,6 +36,7 @@ export function isSameSubstance(a: Manifest | KubeObject, b: Manifest | KubeObje
 
 /** Equal as they would be stored, where an undefined field is an absent one. */
 export function isSameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return (a ?? null) === (b ?? null);
   if (Array.isArray(a) !== Array.isArray(b)) return false;
   if (Array.isArray(a) && Array.isArray(b))

@@ -1,24 +1,32 @@
 import { InputError } from '../base/errors.ts';
 import type { Labels, LabelSelector } from './types.ts';
 
+type Requirement = NonNullable<LabelSelector['matchExpressions']>[number];
+
 /** As in Kubernetes, an absent selector matches nothing and an empty one matches everything. */
 export function matchesSelector(selector: LabelSelector | undefined, labels: Labels = {}): boolean {
   if (!selector) return false;
-  return requirements(selector).every(({ key, operator, values = [] }) => {
-    const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
-    switch (operator) {
-      case 'In':
-        return value !== undefined && values.includes(value);
-      case 'NotIn':
-        return value === undefined || !values.includes(value);
-      case 'Exists':
-        return value !== undefined;
-      case 'DoesNotExist':
-        return value === undefined;
-      default:
-        return false;
-    }
-  });
+  const valueOf = (key: string): string | undefined => (Object.hasOwn(labels, key) ? labels[key] : undefined);
+  const { matchLabels, matchExpressions } = selector;
+  return (
+    Object.keys(matchLabels ?? {}).every((key) => Object.hasOwn(labels, key) && labels[key] === matchLabels?.[key]) &&
+    (matchExpressions ?? []).every((requirement) => meets(valueOf(requirement.key), requirement))
+  );
+}
+
+function meets(value: string | undefined, { operator, values = [] }: Requirement): boolean {
+  switch (operator) {
+    case 'In':
+      return value !== undefined && values.includes(value);
+    case 'NotIn':
+      return value === undefined || !values.includes(value);
+    case 'Exists':
+      return value !== undefined;
+    case 'DoesNotExist':
+      return value === undefined;
+    default:
+      return false;
+  }
 }
 
 /** The form that `labelSelector` and `kubectl -l` take. */
@@ -52,7 +60,7 @@ export function parseSelector(text: string): LabelSelector {
   return { matchExpressions };
 }
 
-export function requirements(selector: LabelSelector): NonNullable<LabelSelector['matchExpressions']> {
+export function requirements(selector: LabelSelector): Requirement[] {
   const equalities = Object.entries(selector.matchLabels ?? {});
   return [
     ...equalities.map(([key, value]) => ({ key, operator: 'In', values: [value] })),

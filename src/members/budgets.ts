@@ -25,14 +25,13 @@ export function headroomOf({ spec: { minAvailable, maxUnavailable } }: PodDisrup
 
 /** A budget lists evictions by name, and may still list one after the successor has come. */
 export function isBooked({ status }: PodDisruptionBudget, { metadata: { name, creationTimestamp } }: Pod): boolean {
-  return Date.parse(status?.disruptedPods?.[name] ?? '') >= Date.parse(creationTimestamp);
+  const at = status?.disruptedPods?.[name];
+  return at !== undefined && Date.parse(at) >= Date.parse(creationTimestamp);
 }
 
-/** The UIDs of pods whose eviction has been admitted, though they may not show it yet. */
-export function evictedPods(pods: Pod[], budgets: (PodDisruptionBudget | undefined)[]): string[] {
-  return pods
-    .filter((pod) => budgets.some((budget) => budget && isBooked(budget, pod)))
-    .map(({ metadata }) => metadata.uid);
+/** Whether its eviction has been admitted, though it may not show that yet. */
+export function isEvicted(pod: Pod, budgets: (PodDisruptionBudget | undefined)[]): boolean {
+  return budgets.some((budget) => budget && isBooked(budget, pod));
 }
 
 /** The pods that Belay's own budget names. */

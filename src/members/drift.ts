@@ -10,9 +10,11 @@ import {
 } from '../api/rollout/names.ts';
 import { isApplied } from '../api/rollout/owner.ts';
 import { openRequests } from '../api/rollout/requests.ts';
-import { ALL_KEYS, changedKeys } from '../config/hashes.ts';
+import type { RolloutSpec } from '../api/rollout/spec.ts';
+import { memoize } from '../base/memoize.ts';
+import { ALL_KEYS, changedKeys, type SourceHashes } from '../config/hashes.ts';
 import { dueStamp, type Stamp } from '../config/stamp.ts';
-import type { Pod, PodTemplate, StatefulSet } from '../kube/types.ts';
+import type { Pod, PodTemplate, StatefulSet, Volume } from '../kube/types.ts';
 import { parsePodName, REVISION_LABEL } from '../workload/pod.ts';
 import { differingFields, type TemplatePath } from '../workload/template-fields.ts';
 import { fallbackOf, fieldDigest, progressOf } from './progress.ts';
@@ -29,18 +31,18 @@ export type Drift =
 
 /** It compares what was asked for then with what is asked for now, and never the live pod, which webhooks mutate. */
 export function driftOf(roster: Roster, set: StatefulSet, pod: Pod): Drift[] {
-  const request = openRequests(roster.rollout).restart ?? roster.rollout.status?.requests?.restart;
-  const kinds = [
-    (pod.spec.subdomain ?? '') !== (set.spec.serviceName ?? '') && predates(pod, set) && 'ServiceName',
-    (lacksClaims(set, pod) || hasDroppedClaims(set, pod)) && 'Claims',
-    request !== undefined && pod.metadata.annotations?.[RESTART_ANNOTATION] === request && 'Requested',
-  ] as const;
-  const drift = [
-    ...templateDrift(roster, set, pod),
-    ...kinds.flatMap((kind) => (kind ? { kind } : [])),
-    ...changedConfig(roster, set, pod),
-  ];
+  const drift = templateDrift(roster, set, pod);
+  if ((pod.spec.subdomain ?? '') !== (set.spec.serviceName ?? '') && predates(pod, set))
+    drift.push({ kind: 'ServiceName' });
+  if (lacksClaims(set, pod) || hasDroppedClaims(set, pod)) drift.push({ kind: 'Claims' });
+  if (isRestartRequested(roster, pod)) drift.push({ kind: 'Requested' });
+  drift.push(...changedConfig(roster, set, pod));
   return drift.length === 0 && fallbackOf(roster, set, pod) ? [{ kind: 'Template' }] : drift;
+}
+
+function isRestartRequested({ rollout }: Roster, { metadata }: Pod): boolean {
+  const mark = metadata.annotations?.[RESTART_ANNOTATION];
+  return mark !== undefined && mark === (openRequests(rollout).restart ?? rollout.status?.requests?.restart);
 }
 
 /** The template of the pod's own revision, and the wanted one. */
@@ -55,7 +57,7 @@ function templateDrift(roster: Roster, set: StatefulSet, pod: Pod): Drift[] {
   if (touched.length === 0 && isOnCurrentTemplate(roster, set, pod)) return [];
   const { own, wanted } = templatesOf(roster, set, pod);
   if (!own || !wanted) return [{ kind: 'Template' }];
-  const between = own === wanted ? [] : differingFields(own, wanted).filter((field) => !isIncidental(field));
+  const between = own === wanted ? [] : fieldsBetween(own, wanted);
   if (own !== wanted && between.length === 0) return [{ kind: 'Template', field: [] }];
   const untouched = between.filter((field) => !touched.some(({ path }) => isDeepStrictEqual(path, field)));
   const stale = touched.filter(({ path, digest = fieldDigest(pod, path) }) => digest !== fieldDigest(wanted, path));
@@ -63,6 +65,11 @@ function templateDrift(roster: Roster, set: StatefulSet, pod: Pod): Drift[] {
     return { kind: field[1] === 'volumes' && field[2] === FILES_VOLUME ? 'Files' : 'Template', field };
   });
 }
+
+/** All the pods of a revision ask the same question. */
+const fieldsBetween = memoize((own: PodTemplate, wanted: PodTemplate) =>
+  differingFields(own, wanted).filter((field) => !isIncidental(field)),
+);
 
 /** What changes in a service's template along with something else, and means nothing by itself. */
 function isIncidental([, list, name = '', field]: TemplatePath): boolean {
@@ -75,16 +82,28 @@ function isIncidental([, list, name = '', field]: TemplatePath): boolean {
 }
 
 export function stampFor(roster: Roster, set: StatefulSet, pod: Pod): Stamp | undefined {
-  const { config, rollout } = roster;
-  const current = config.hashes.get(set.metadata.name);
-  if (!current) return undefined;
-  return dueStamp({
-    annotation: pod.metadata.annotations?.[CONFIG_ANNOTATION],
-    onCurrentTemplate: isOnCurrentTemplate(roster, set, pod),
-    current,
-    recorded: rollout.status?.statefulSets?.find(({ name }) => name === set.metadata.name)?.config,
-  });
+  if (!roster.config.hashes.has(set.metadata.name)) return undefined;
+  return sharedStamp(roster, set, pod.metadata.annotations?.[CONFIG_ANNOTATION], isOnCurrentTemplate(roster, set, pod));
 }
+
+/** However many pods a set has, they have few stamps between them. Each is one object, and so is judged once. */
+const sharedStamp = memoize(
+  (
+    { config, rollout }: Roster,
+    { metadata }: StatefulSet,
+    annotation: string | undefined,
+    onCurrentTemplate: boolean,
+  ) => {
+    const current = config.hashes.get(metadata.name);
+    const recorded = rollout.status?.statefulSets?.find(({ name }) => name === metadata.name)?.config;
+    return current && dueStamp({ annotation, onCurrentTemplate, current, recorded });
+  },
+);
+
+const changedSince = memoize(
+  (stamped: SourceHashes, current: SourceHashes, { ignore = [] }: RolloutSpec['restartOn']) =>
+    changedKeys(stamped, current, ignore),
+);
 
 /** A pod that was outdated when Belay first saw it has no baseline, so only a new pod is sure to have the config. */
 export function hasUnknownConfig(roster: Roster, set: StatefulSet, pod: Pod): boolean {
@@ -94,8 +113,9 @@ export function hasUnknownConfig(roster: Roster, set: StatefulSet, pod: Pod): bo
 
 /** Whether the set was given a claim template that this pod does not have. */
 export function lacksClaims(set: StatefulSet, pod: Pod): boolean {
-  const mounted = claimVolumes(pod);
-  return claimTemplateNames(set).some((name) => !mounted.includes(name)) && predates(pod, set);
+  const isLacking = ({ metadata }: { metadata: { name: string } }): boolean =>
+    !pod.spec.volumes?.some((volume) => volume.name === metadata.name && isOwnClaim(pod, volume));
+  return (set.spec.volumeClaimTemplates ?? []).some(isLacking) && predates(pod, set);
 }
 
 export function claimTemplateNames(set: StatefulSet): string[] {
@@ -103,14 +123,13 @@ export function claimTemplateNames(set: StatefulSet): string[] {
 }
 
 function hasDroppedClaims(set: StatefulSet, pod: Pod): boolean {
-  const wanted = [...claimTemplateNames(set), ...(set.spec.template.spec.volumes ?? []).map(({ name }) => name)];
-  return claimVolumes(pod).some((name) => !wanted.includes(name)) && predates(pod, set);
+  const isWanted = ({ name }: Volume): boolean =>
+    claimTemplateNames(set).includes(name) || (set.spec.template.spec.volumes ?? []).some((it) => it.name === name);
+  return (pod.spec.volumes ?? []).some((volume) => isOwnClaim(pod, volume) && !isWanted(volume)) && predates(pod, set);
 }
 
-function claimVolumes({ metadata, spec }: Pod): string[] {
-  return (spec.volumes ?? [])
-    .filter(({ name, persistentVolumeClaim }) => persistentVolumeClaim?.claimName === `${name}-${metadata.name}`)
-    .map(({ name }) => name);
+function isOwnClaim({ metadata }: Pod, { name, persistentVolumeClaim }: Volume): boolean {
+  return persistentVolumeClaim?.claimName === `${name}-${metadata.name}`;
 }
 
 function changedConfig(roster: Roster, set: StatefulSet, pod: Pod): Drift[] {
@@ -118,23 +137,22 @@ function changedConfig(roster: Roster, set: StatefulSet, pod: Pod): Drift[] {
   const stamp = stampFor(roster, set, pod);
   if (!current || !stamp) return [];
   if (!stamp.sources) return [{ kind: 'Config', keys: [] }];
-  const liveFiles = `Secret/${liveFilesName(roster.rollout.metadata.name)}`;
-  // Every pod of a service is shown all members' live files, and reads only its own.
-  const isOwn = (key: string): boolean =>
-    key === ALL_KEYS || parseInt(key, 10) === parsePodName(pod.metadata.name)?.ordinal;
-  return changedKeys(stamp.sources, current.sources, roster.spec.restartOn.ignore ?? []).flatMap(
-    ([source, changed]) => {
-      const keys = source === liveFiles && roster.config.digests?.get(source)?.intent ? changed.filter(isOwn) : changed;
-      return keys.length > 0 ? { kind: 'Config', source, keys } : [];
-    },
-  );
+  return changedSince(stamp.sources, current.sources, roster.spec.restartOn)
+    .map(([source, keys]) => ({ kind: 'Config' as const, source, keys: keysReadBy(roster, pod, source, keys) }))
+    .filter(({ keys }) => keys.length > 0);
+}
+
+/** Every pod of a service is shown all members' live files, and reads only its own. */
+function keysReadBy({ config, rollout }: Roster, pod: Pod, source: string, keys: string[]): string[] {
+  if (!config.digests?.get(source)?.intent || source !== `Secret/${liveFilesName(rollout.metadata.name)}`) return keys;
+  return keys.filter((key) => key === ALL_KEYS || parseInt(key, 10) === parsePodName(pod.metadata.name)?.ordinal);
 }
 
 // `status.currentRevision` is no guide: under OnDelete it lags, and after a revert it can equal the update revision.
 export function isOnCurrentTemplate({ rollout }: Roster, set: StatefulSet, pod: Pod): boolean {
   const revision = pod.metadata.labels?.[REVISION_LABEL];
   if (revision === set.status?.updateRevision) return true;
-  if (!isApplied(rollout, revision)) return false;
+  if (!pod.metadata.annotations?.[INSTANCE_DIGESTS_ANNOTATION] || !isApplied(rollout, revision)) return false;
   const digestIn = (annotations: Record<string, string> = {}): string | undefined => {
     const digests = /^v1:(.*)$/.exec(annotations[INSTANCE_DIGESTS_ANNOTATION] ?? '')?.[1]?.split(',');
     return digests?.[parsePodName(pod.metadata.name)?.ordinal ?? -1] || undefined;

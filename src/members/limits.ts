@@ -18,6 +18,9 @@ export type Refusal = { next: Member } & (
 interface Trial {
   roster: Roster;
   members: Member[];
+  /** How many members are not surplus, in all and in the wave's zone. */
+  total: number;
+  zoneSize: number;
   wave: Member[];
   next: Member;
   othersDown: Member[];
@@ -34,16 +37,14 @@ const oneZoneAtATime: Limit = ({ next, othersDown }) =>
     othersDown.filter(({ zone }) => zone === undefined || zone !== next.zone),
   );
 
-const maxUnavailable: Limit = ({ roster, members, wave, next, othersDown }) => {
+const maxUnavailable: Limit = ({ roster, zoneSize, wave, next, othersDown }) => {
   const setting = roster.spec.maxUnavailable;
-  const zoneSize = members.filter(({ zone, surplus }) => zone === next.zone && !surplus).length;
   const limit =
     typeof setting === 'number' ? setting : Math.max(1, Math.floor((zoneSize * parseInt(setting, 10)) / 100));
   return othersDown.length + wave.length > limit ? { kind: 'PodsUnavailable', next, pods: othersDown } : undefined;
 };
 
-const minAvailable: Limit = ({ roster, members, wave, next, othersDown }) => {
-  const total = members.filter(({ surplus }) => !surplus).length;
+const minAvailable: Limit = ({ roster, members, total, wave, next, othersDown }) => {
   const minimum = minimumOf(roster.spec, total);
   if (members.length - othersDown.length - wave.length >= minimum) return undefined;
   return minimum >= total
@@ -68,6 +69,8 @@ const userBudget: Limit = ({ roster, members, wave, next }) => {
     (member) => member.pod && isReady(member.pod) && isCovered(member) && !isBooked(budget, member.pod),
   );
   if (spending.length <= disruptionsAllowed(budget)) return undefined;
+  // Why it refuses is told only of a wave's first pod.
+  if (wave.length > 1) return { kind: 'BudgetSpent', next };
   // A budget that covers other pods too may have room once those are healthy.
   const covered = Math.max(members.filter(isCovered).length, budget.status?.expectedPods ?? 0);
   return { kind: headroomOf(budget, covered) < 1 ? 'BudgetNeverAdmits' : 'BudgetSpent', next };
@@ -88,17 +91,18 @@ export function admit(
   candidates: Member[],
   { size = Infinity, isGentle = false } = {},
 ): { pods: Member[]; refusal?: Refusal } {
+  const limits = isGentle ? GENTLE_LIMITS : LIMITS;
   const down = unavailable(members);
+  const staying = members.filter(({ surplus }) => !surplus);
+  const zoneSize = staying.filter(({ zone }) => zone === candidates[0]?.zone).length;
   const pods: Member[] = [];
   let firstRefusal: Refusal | undefined;
   for (const next of candidates) {
     if (pods.length >= size) break;
     const wave = [...pods, next];
-    const trial = { roster, members, wave, next, othersDown: down.filter((member) => !wave.includes(member)) };
-    const refusal = (isGentle ? GENTLE_LIMITS : LIMITS).reduce<Refusal | undefined>(
-      (found, limit) => found ?? limit(trial),
-      undefined,
-    );
+    const othersDown = down.filter((member) => !wave.includes(member));
+    const trial = { roster, members, total: staying.length, zoneSize, wave, next, othersDown };
+    const refusal = limits.reduce<Refusal | undefined>((found, limit) => found ?? limit(trial), undefined);
     if (!refusal) pods.push(next);
     firstRefusal ??= refusal;
   }

@@ -1,9 +1,11 @@
 import type { Party } from '../actions/placeholders.ts';
 import type { StatefulRollout } from '../api/rollout/resource.ts';
-import { isControlledBy } from '../kube/objects.ts';
+import { groupBy, range } from '../base/collections.ts';
+import { memoize } from '../base/memoize.ts';
+import { controllerOf } from '../kube/objects.ts';
 import type { Pod, StatefulSet } from '../kube/types.ts';
 import { faultOf, parsePodName } from '../workload/pod.ts';
-import { evictedPods } from './budgets.ts';
+import { isEvicted } from './budgets.ts';
 import { type Drift, driftOf } from './drift.ts';
 import { progressOf } from './progress.ts';
 import type { Roster } from './roster.ts';
@@ -34,45 +36,52 @@ export function wantedMembers(sets: StatefulSet[]): number {
   return sets.reduce((sum, { spec }) => sum + (spec.replicas ?? 1), 0);
 }
 
-/** Lists the members by set and ordinal. Pods are judged one by one, whatever the set's status says. */
-export function listMembers(roster: Roster, now: number): Member[] {
+/**
+ * Lists the members by set and ordinal. Pods are judged one by one, whatever the set's status says.
+ * A decision and its status share one list.
+ */
+export const listMembers = memoize((roster: Roster, now: number): Member[] => {
   const { nodes } = roster;
   const disrupted = doomedPods(roster);
   const isTooLarge = wantedMembers(roster.sets) > MAX_MEMBERS;
-  return roster.sets.flatMap((set) => {
+  const podsByOwner = groupBy(roster.pods, (pod) => controllerOf(pod)?.uid);
+  const members: Member[] = [];
+  for (const set of roster.sets) {
     const first = set.spec.ordinals?.start ?? 0;
     const length = set.spec.replicas ?? 1;
     const isWanted = (ordinal: number): boolean => ordinal >= first && ordinal < first + length;
+    const pods = byOrdinal(podsByOwner.get(set.metadata.uid));
+    const present = [...pods.keys()];
     // Past the limit the rollout stalls, and the only missing pods that matter are those that its wave waits for.
-    const wanted = isTooLarge
-      ? waveOrdinals(roster, set).filter(isWanted)
-      : Array.from({ length }, (_, index) => first + index);
-    const pods = new Map<number, Pod>();
-    for (const pod of roster.pods) {
-      const ordinal = parsePodName(pod.metadata.name)?.ordinal;
-      if (ordinal !== undefined && isControlledBy(pod, set)) pods.set(ordinal, pod);
-    }
-    const ordinals = [...new Set([...wanted, ...pods.keys()])].sort((a, b) => a - b);
-    return ordinals.map((ordinal): Member => {
+    const ordinals = isTooLarge
+      ? [...new Set([...waveOrdinals(roster, set).filter(isWanted), ...present])]
+      : [...range(first, length), ...present.filter((ordinal) => !isWanted(ordinal))];
+    for (const ordinal of ordinals.sort((a, b) => a - b)) {
       const pod = pods.get(ordinal);
       const surplus = !isWanted(ordinal);
       const name = `${set.metadata.name}-${ordinal}`;
-      if (!pod)
-        return {
-          name,
-          set,
-          ordinal,
-          surplus,
-          state: { kind: 'Missing', cause: whyMissing(roster, set, name) },
-          drift: [],
-        };
+      if (!pod) {
+        const state: MemberState = { kind: 'Missing', cause: whyMissing(roster, set, name) };
+        members.push({ name, set, ordinal, surplus, state, drift: [] });
+        continue;
+      }
       const { minReadySeconds } = set.spec;
       const notBefore = mayBeEvictedUntil(roster, pod);
       const state = stateOf(pod, { nodes, disrupted, surplus, minReadySeconds, notBefore }, now);
       const drift = state.kind === 'Leaving' ? [] : driftOf(roster, set, pod);
-      return { name, set, ordinal, surplus, pod, zone: zoneOf(roster, pod), state, drift };
-    });
-  });
+      members.push({ name, set, ordinal, surplus, pod, zone: zoneOf(roster, pod), state, drift });
+    }
+  }
+  return members;
+});
+
+function byOrdinal(pods: Pod[] = []): Map<number, Pod> {
+  const found = new Map<number, Pod>();
+  for (const pod of pods) {
+    const ordinal = parsePodName(pod.metadata.name)?.ordinal;
+    if (ordinal !== undefined) found.set(ordinal, pod);
+  }
+  return found;
 }
 
 export function isAvailable({ state }: Member): boolean {
@@ -114,8 +123,9 @@ function waveOrdinals({ rollout }: Roster, set: StatefulSet): number[] {
 /** The UIDs of pods that a wave or an eviction has doomed, though they may not show it yet. */
 function doomedPods({ rollout, pods, ownBudget, userBudgets }: Roster): Set<string> {
   const taken = (rollout.status?.current?.wave?.pods ?? []).filter((entry) => entry.taken && !entry.inPlace);
-  const others = pods.filter((pod) => !mayBeBooked(rollout, pod));
-  return new Set([...taken.map(({ uid }) => uid), ...evictedPods(others, [ownBudget, ...userBudgets])]);
+  const budgets = [ownBudget, ...userBudgets];
+  const evicted = pods.filter((pod) => isEvicted(pod, budgets) && !mayBeBooked(rollout, pod));
+  return new Set([...taken.map(({ uid }) => uid), ...evicted.map(({ metadata }) => metadata.uid)]);
 }
 
 /** Whether a budget that lists this pod as disrupted does so for a restart in place, which the pod outlives. */
@@ -127,8 +137,8 @@ export function mayBeBooked({ status }: StatefulRollout, pod: Pod): boolean {
 
 /** A budget's entry for a pod that restarts in place looks the same if it is an eviction's, until that shows on the pod. */
 export function mayBeEvictedUntil({ ownBudget, userBudgets }: Roster, pod: Pod): number {
-  const budgets = progressOf(pod).restart ? [ownBudget, ...userBudgets] : [];
-  const entries = budgets.flatMap((budget) => budget?.status?.disruptedPods?.[pod.metadata.name] ?? []);
+  if (!progressOf(pod).restart) return 0;
+  const entries = [ownBudget, ...userBudgets].flatMap((it) => it?.status?.disruptedPods?.[pod.metadata.name] ?? []);
   return Math.max(0, ...entries.map((at) => Date.parse(at) + EVICTION_LAG_MS));
 }
 

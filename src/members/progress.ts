@@ -2,6 +2,7 @@
 // all that tells what it really has: after a revert, its label can be the wanted one while its image is not.
 import * as z from 'zod';
 import { digest, PROGRESS_ANNOTATION, UPDATING_GATE } from '../api/rollout/names.ts';
+import { memoize } from '../base/memoize.ts';
 import type { Pod, PodTemplate, StatefulSet } from '../kube/types.ts';
 import { containerStatusOf } from '../workload/pod.ts';
 import { fieldAt, type TemplatePath } from '../workload/template-fields.ts';
@@ -36,23 +37,19 @@ const UNREADABLE: Progress = { fields: [{ path: ['spec'], digest: '' }] };
 
 const KILL_MARGIN_MS = 5000;
 
-// It is asked for many times in each decision.
-const parsed = new WeakMap<Pod, Progress>();
-
 export function progressOf(pod: Pod): Progress {
   const text = pod.metadata.annotations?.[PROGRESS_ANNOTATION];
-  if (text === undefined) return {};
-  if (!parsed.has(pod)) parsed.set(pod, parse(text));
-  return parsed.get(pod) ?? {};
+  return text === undefined ? {} : parse(pod, text);
 }
 
-function parse(text: string): Progress {
+// It is asked for many times in each decision, and is remembered for as long as the pod.
+const parse = memoize((_pod: Pod, text: string): Progress => {
   try {
     return progress.parse(JSON.parse(text));
   } catch {
     return UNREADABLE;
   }
-}
+});
 
 /** The annotation of a pod's progress with these changes. */
 export function noted(pod: Pod, changes: Progress): Record<string, string> {

@@ -36,9 +36,9 @@ export interface Roster {
 
 /** Sets that are being replaced or removed. Their pods are still part of the database, but no member stands for them. */
 export function setsThatLeftPods({ rollout, sets, pods }: Roster): string[] {
-  const leftBehind = pods.filter((pod) => !controllerOf(pod) || isTerminating(pod));
+  const isLeftBehind = (pod: Pod): boolean => !controllerOf(pod) || isTerminating(pod);
   return (rollout.status?.statefulSets ?? [])
     .map(({ name }) => name)
     .filter((name) => !sets.some(({ metadata }) => metadata.name === name))
-    .filter((name) => leftBehind.some(({ metadata }) => parsePodName(metadata.name)?.setName === name));
+    .filter((name) => pods.some((pod) => isLeftBehind(pod) && parsePodName(pod.metadata.name)?.setName === name));
 }

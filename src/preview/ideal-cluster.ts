@@ -1,9 +1,11 @@
 // A cluster in which all goes well at once: a deleted pod is back and ready, in its zone, on the newest revision.
-import { PROGRESS_ANNOTATION } from '../api/rollout/names.ts';
+import { CONFIG_ANNOTATION, PROGRESS_ANNOTATION } from '../api/rollout/names.ts';
+import { formatStamp } from '../config/stamp.ts';
 import { isControlledBy } from '../kube/objects.ts';
 import { matchesSelector } from '../kube/selector.ts';
-import type { Pod, PodDisruptionBudget } from '../kube/types.ts';
+import type { Pod, PodDisruptionBudget, StatefulSet } from '../kube/types.ts';
 import { headroomOf } from '../members/budgets.ts';
+import { stampFor } from '../members/drift.ts';
 import { isOutdated, isUpdated, listMembers } from '../members/member.ts';
 import { fieldDigest, noted, progressOf } from '../members/progress.ts';
 import { budgetSpecOf } from '../rollout/act.ts';
@@ -38,8 +40,16 @@ function asSettled(pod: Pod): Pod {
 }
 
 export function updatePods(snapshot: Snapshot, method: UpdateMethod, targets: Target[]): Snapshot {
-  const successors = new Map(targets.map((target) => [target.pod, method.simulate(snapshot, target)]));
+  const successors = new Map(
+    targets.map((target) => [target.pod, withStamp(snapshot, target.member.set, method.simulate(snapshot, target))]),
+  );
   return { ...snapshot, pods: snapshot.pods.map((pod) => successors.get(pod) ?? pod) };
+}
+
+/** The operator would stamp a new pod next, which would take a whole decision more for each wave. */
+function withStamp(snapshot: Snapshot, set: StatefulSet, pod: Pod): Pod {
+  const stamp = stampFor(snapshot, set, pod);
+  return stamp ? withMetadata(pod, { annotations: { [CONFIG_ANNOTATION]: formatStamp(stamp) } }) : pod;
 }
 
 export function healPods(snapshot: Snapshot): Snapshot {

@@ -14,7 +14,8 @@ import type { Chore, Subject, Target } from './method.ts';
 import { stamped } from './restamp.ts';
 
 export function fieldsOf(drift: Drift[], isOwn: (field: TemplatePath) => boolean): TemplatePath[] {
-  return drift.flatMap((part) => (part.kind === 'Template' && part.field && isOwn(part.field) ? [part.field] : []));
+  const fields = drift.map((part) => (part.kind === 'Template' ? part.field : undefined));
+  return fields.filter((field) => field !== undefined).filter((field) => isOwn(field));
 }
 
 export function isMetadata([root, , key]: TemplatePath): boolean {

@@ -65,5 +65,5 @@ export interface UpdateMethod {
 }
 
 export function subjectsOf(members: Member[]): Subject[] {
-  return members.flatMap((member) => (member.pod ? { member, pod: member.pod } : []));
+  return members.map((member) => ({ member, pod: member.pod })).filter((it): it is Subject => it.pod !== undefined);
 }

@@ -1,5 +1,6 @@
 import { PROGRESS_ANNOTATION } from '../api/rollout/names.ts';
 import type { MethodName } from '../api/rollout/status.ts';
+import { memoize } from '../base/memoize.ts';
 import { type Drift, hasUnknownConfig } from '../members/drift.ts';
 import { isFaulty, type Member } from '../members/member.ts';
 import { fallbackOf } from '../members/progress.ts';
@@ -29,14 +30,11 @@ export interface Course {
   hints?: string[];
 }
 
-const courses = new WeakMap<Member, Course>();
-
 /** The cheapest methods that together cover all of a member's drift win. Otherwise it is recreated. */
-export function courseOf(roster: Roster, member: Member): Course {
-  const course = courses.get(member) ?? (member.pod ? chooseCourse(roster, { member, pod: member.pod }) : recreating());
-  courses.set(member, course);
-  return course;
-}
+export const courseOf = memoize(
+  (roster: Roster, member: Member): Course =>
+    member.pod ? chooseCourse(roster, { member, pod: member.pod }) : recreating(),
+);
 
 export function methodNamed(name: MethodName | undefined): UpdateMethod {
   return METHODS.find((method) => method.name === name) ?? recreate;
@@ -59,14 +57,14 @@ function chooseCourse(roster: Roster, subject: Subject): Course {
   if (fallback) return recreating(fallback.why);
   const verdicts = member.drift.map((drift) => judge(drift, roster, subject));
   const forcing = verdicts.find(({ verdict }) => verdict !== true && !verdict?.hint);
-  const hints = verdicts.flatMap(({ verdict }) => (verdict === true ? [] : (verdict?.hint ?? [])));
   const { drift: first, verdict } = forcing ?? verdicts.find((it) => it.verdict !== true) ?? {};
   if (first) {
     const why = verdict !== true && verdict?.why;
-    return {
-      ...recreating(`${nameOf(first)}${why ? `: ${why}` : ''}`),
-      hints: forcing ? undefined : [...new Set(hints)],
-    };
+    const cause = `${nameOf(first)}${why ? `: ${why}` : ''}`;
+    const hints = verdicts
+      .map((it) => it.verdict !== true && it.verdict?.hint)
+      .filter((hint) => typeof hint === 'string');
+    return recreating(cause, forcing ? undefined : [...new Set(hints)]);
   }
   if (hasUnknownConfig(roster, member.set, pod)) return recreating('its config is from before Belay, and unknown');
   const needed = METHODS.filter((method) => verdicts.some((it) => it.method === method));
@@ -102,8 +100,8 @@ function judge(
   return { drift };
 }
 
-function recreating(cause?: string): Course {
-  return { method: recreate, isGentle: false, cause };
+function recreating(cause?: string, hints?: string[]): Course {
+  return { method: recreate, isGentle: false, cause, hints };
 }
 
 function nameOf(drift: Drift): string {

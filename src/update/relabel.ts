@@ -75,14 +75,13 @@ export function matchesPattern(pattern: string, key: string): boolean {
 export function sealing(roster: Roster, { member, pod }: Subject): PodPatch | undefined {
   const { status, spec } = member.set;
   const labels = { [REVISION_LABEL]: status?.updateRevision ?? '' };
-  const { wave, ...open } = progressOf(pod);
-  if (Object.keys(open).every((part) => part === 'v')) {
+  const { wave, restart, repairedAt } = progressOf(pod);
+  if (Object.keys(progressOf(pod)).every((part) => part === 'v' || part === 'wave')) {
     const isMoved =
-      pod.metadata.labels?.[REVISION_LABEL] !== status?.updateRevision &&
-      isApplied(roster.rollout, status?.updateRevision);
-    return isMoved && isOnCurrentTemplate(roster, member.set, pod) ? { labels } : undefined;
+      pod.metadata.labels?.[REVISION_LABEL] !== status?.updateRevision && isOnCurrentTemplate(roster, member.set, pod);
+    return isMoved && isApplied(roster.rollout, status?.updateRevision) ? { labels } : undefined;
   }
-  if (!isUpdated(member) || ((open.restart ?? open.repairedAt) && !isAvailable(member))) return undefined;
+  if (!isUpdated(member) || ((restart ?? repairedAt) && !isAvailable(member))) return undefined;
   const digests = spec.template.metadata?.annotations?.[INSTANCE_DIGESTS_ANNOTATION];
   // The wave's name stays, since status may have yet to note that the wave began.
   const annotations = { [PROGRESS_ANNOTATION]: wave ? JSON.stringify({ v: 1, wave }) : null };

@@ -68,6 +68,11 @@ async function book(client: KubeClient, ref: ObjectRef, pod: Pod): Promise<void>
   }
 }
 
+/** Whether the pod is staying, and can have a booking or a gate to look after. */
+export function mayNeedChores({ rollout }: Roster, pod: Pod): boolean {
+  return !isTerminating(pod) && (hasGate(pod) || mayBeBooked(rollout, pod));
+}
+
 /** Keeps the booking while the pod may look ready and is not, and raises the gate once no restart is under way. */
 export function restartChores(roster: Roster, { member, pod }: Subject, now: number): Chore[] {
   const stage = restartOf(pod)?.stage;

@@ -62,8 +62,9 @@ export function faultOf(pod: Pod): string | undefined {
 
 /** Splits `db-2` into the StatefulSet's name and the ordinal. */
 export function parsePodName(name: string): { setName: string; ordinal: number } | undefined {
-  const [, setName, ordinal] = /^(.+)-(\d+)$/.exec(name) ?? [];
-  return setName === undefined ? undefined : { setName, ordinal: Number(ordinal) };
+  const dash = name.lastIndexOf('-');
+  const digits = name.slice(dash + 1);
+  return dash > 0 && /^\d+$/.test(digits) ? { setName: name.slice(0, dash), ordinal: Number(digits) } : undefined;
 }
 
 /** Whether its owner counts it as a replica. */

@@ -8,15 +8,9 @@ import { canonical, pullPolicyOf } from './canonical.ts';
 /** A list's item stands by its name, as in `spec`, `containers`, `db`, `image`. */
 export type TemplatePath = readonly string[];
 
-// All the pods of a revision ask the same question.
-const compared = new WeakMap<PodTemplate, { after: PodTemplate; fields: TemplatePath[] }>();
-
 /** The fields in which two pod templates differ. */
 export function differingFields(before: PodTemplate, after: PodTemplate): TemplatePath[] {
-  const known = compared.get(before);
-  const fields = known?.after === after ? known.fields : differences(comparable(before), comparable(after), []);
-  compared.set(before, { after, fields });
-  return fields;
+  return differences(comparable(before), comparable(after), []);
 }
 
 function comparable({ metadata, spec }: PodTemplate): unknown {

@@ -120,7 +120,7 @@ function awaitHealth({ members, memory: { health } }: Outset, done: Done): Wait 
 /** Time alone makes a pod available, or ends a grace; no watch event says so. */
 function withWakeUp({ spec, members, memory: { current }, now }: Outset, step: Step): Step {
   if (step.kind !== 'Wait') return step;
-  const moments = members.flatMap((member) => {
+  const moments = unavailable(members).flatMap((member) => {
     const { pod, state } = member;
     if (state.kind === 'Warming') return state.until;
     if (state.kind === 'Restarting') return now + BOOKING_RENEWAL_MS / 4;

@@ -37,16 +37,17 @@ export type Rule<S = Situation> = (situation: S) => Ruling | Step | undefined;
 
 /** Follows the rules in order, until one gives a step. A bare fact in the list is recorded when its turn comes. */
 export function inTurn<S extends Outset>(situation: S, rules: (Rule<S> | Fact | false)[]): Ruling {
-  const all: Fact[] = [];
+  const facts: Fact[] = [];
   let present = situation;
   for (const rule of rules) {
-    const said = typeof rule === 'function' ? rule(present) : rule ? { facts: [rule] } : undefined;
-    const { facts, step }: Ruling = said && 'facts' in said ? said : { facts: [], step: said };
-    all.push(...facts);
-    if (step) return { facts: all, step };
-    present = after(present, facts);
+    const said = typeof rule === 'function' ? rule(present) : rule && { facts: [rule] };
+    if (!said) continue;
+    if (!('facts' in said)) return { facts, step: said };
+    facts.push(...said.facts);
+    if (said.step) return { facts, step: said.step };
+    present = after(present, said.facts);
   }
-  return { facts: all };
+  return { facts };
 }
 
 export function after<S extends Outset>(situation: S, facts: Fact[]): S {

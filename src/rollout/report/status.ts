@@ -1,5 +1,6 @@
 import type { StatefulRollout } from '../../api/rollout/resource.ts';
 import type { PodState, RolloutStatus, Wave, ZoneStatus } from '../../api/rollout/status.ts';
+import { groupBy } from '../../base/collections.ts';
 import { counted, listed } from '../../base/phrases.ts';
 import { toTime } from '../../base/time.ts';
 import { isAvailable, isOutdated, isUpdated, listMembers, type Member, namesOf } from '../../members/member.ts';
@@ -116,16 +117,13 @@ function zonesOf(
 ): ZoneStatus[] {
   const wave = memory.current?.wave;
   const inWave = new Set(namesOf(wave?.pods));
-  const lastZones = new Map(
-    earlier?.zones?.flatMap((zone) => (zone.members ?? []).map(({ name }) => [name, zone.name])),
+  const lastZoneOf = ({ name }: Member): string | undefined =>
+    earlier?.zones?.findLast((zone) => zone.members?.some((member) => member.name === name))?.name;
+  // For display alone, a pod that is away stays in the zone where it was.
+  const byZone = groupBy(
+    members,
+    (member) => member.zone ?? lastZoneOf(member) ?? (inWave.has(member.name) ? wave?.zone : undefined) ?? 'unknown',
   );
-  const byZone = new Map<string, Member[]>();
-  for (const member of members) {
-    // For display alone, a pod that is away stays in the zone where it was.
-    const name =
-      member.zone ?? lastZones.get(member.name) ?? (inWave.has(member.name) ? wave?.zone : undefined) ?? 'unknown';
-    byZone.set(name, [...(byZone.get(name) ?? []), member]);
-  }
   const stateOf = (member: Member): PodState => {
     if (isAvailable(member)) return isOutdated(member) ? 'Outdated' : 'Updated';
     return absenceOf(member, memory.current, isDegraded);

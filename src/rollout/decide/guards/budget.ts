@@ -1,5 +1,6 @@
 // Belay's own disruption budget, which keeps drains out while a wave is under way or the application is unwell.
 import { requestOn } from '../../../api/rollout/clearance.ts';
+import { isSameJson } from '../../../kube/content.ts';
 import { coveredPods, isLocked, userBudgetsOver } from '../../../members/budgets.ts';
 import { type Member, namesOf } from '../../../members/member.ts';
 import type { Snapshot } from '../../snapshot.ts';
@@ -19,7 +20,7 @@ export function alignBudget(snapshot: Snapshot, members: Member[], locked: boole
   // An integer minAvailable stays right while a set is empty or orphaned, where maxUnavailable does not.
   const budget = { podNames, minAvailable: locked ? podNames.length : podNames.length - 1 };
   const isAsWanted =
-    ownBudget?.spec.minAvailable === budget.minAvailable && coveredPods(ownBudget).join() === podNames.join();
+    ownBudget?.spec.minAvailable === budget.minAvailable && isSameJson(coveredPods(ownBudget), podNames);
   return isAsWanted ? undefined : { kind: 'SetBudget', budget };
 }
 

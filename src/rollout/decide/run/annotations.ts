@@ -5,6 +5,7 @@ import type { Pod } from '../../../kube/types.ts';
 import { stampFor } from '../../../members/drift.ts';
 import { isAvailable, type Member } from '../../../members/member.ts';
 import { zoneAnnotation } from '../../../members/zones.ts';
+import type { PodPatch } from '../../../update/in-place.ts';
 import { pendingOn } from '../../../update/methods.ts';
 import { sealing } from '../../../update/relabel.ts';
 import { isTerminating } from '../../../workload/pod.ts';
@@ -12,6 +13,8 @@ import type { Errand } from '../../errands/errand.ts';
 import type { Snapshot } from '../../snapshot.ts';
 import type { Step } from '../decision.ts';
 import type { Outset } from '../situation.ts';
+
+type Note = { member: Member } & PodPatch;
 
 /**
  * Writes onto pods what only they can remember: the config that they started with, their zone, and that they were there
@@ -23,27 +26,30 @@ export function annotatePods({ snapshot, members }: Outset): Step | undefined {
   const zoneQuery = zoneErrand(snapshot, members);
   const zones = zoneQuery && snapshot.evidence.get(zoneQuery.id)?.zones;
 
-  const pods = members.flatMap((member) => {
+  const noteFor = (member: Member): Note | undefined => {
     const { pod, set, name } = member;
     // A pod that is being scaled away or evicted may yet stay, and would then pass for one created since.
-    if (!pod || isTerminating(pod)) return [];
+    if (!pod || isTerminating(pod)) return undefined;
     const stamp = stampFor(snapshot, set, pod);
-    const wanted = {
-      [CONFIG_ANNOTATION]: stamp && formatStamp(stamp),
-      [RESTART_ANNOTATION]: restart && isToRestart(snapshot, pod, restart) ? restart : undefined,
-      [ZONE_ANNOTATION]: zones?.[name] && zoneAnnotation(snapshot.spec, zones[name]),
-    };
-    const due = Object.entries(wanted).flatMap(([key, value]) =>
-      value && value !== pod.metadata.annotations?.[key] ? [[key, value] as const] : [],
-    );
-    const { labels, annotations } =
-      (pendingOn(snapshot, member) ? undefined : sealing(snapshot, { member, pod })) ?? {};
-    return due.length > 0 || labels
-      ? [{ member, labels, annotations: { ...Object.fromEntries(due), ...annotations } }]
-      : [];
-  });
+    const due = lackedBy(pod, [
+      [CONFIG_ANNOTATION, stamp && formatStamp(stamp)],
+      [RESTART_ANNOTATION, restart && isToRestart(snapshot, pod, restart) ? restart : undefined],
+      [ZONE_ANNOTATION, zones?.[name] && zoneAnnotation(snapshot.spec, zones[name])],
+    ]);
+    const seal = pendingOn(snapshot, member) ? undefined : sealing(snapshot, { member, pod });
+    if (due.length === 0 && !seal) return undefined;
+    return { member, labels: seal?.labels, annotations: { ...Object.fromEntries(due), ...seal?.annotations } };
+  };
+  const pods = members.map(noteFor).filter((note) => note !== undefined);
   if (pods.length > 0) return { kind: 'Annotate', pods };
   return zoneQuery && !snapshot.evidence.has(zoneQuery.id) ? { kind: 'Errand', errand: zoneQuery } : undefined;
+}
+
+function lackedBy({ metadata }: Pod, annotations: [string, string | undefined][]): [string, string][] {
+  return annotations.filter((entry): entry is [string, string] => {
+    const [key, value] = entry;
+    return Boolean(value) && value !== metadata.annotations?.[key];
+  });
 }
 
 /** A request for some pods takes over those that the one before has left, and a request for none drops them. */
@@ -55,7 +61,7 @@ function isToRestart({ rollout }: Snapshot, { metadata }: Pod, request: string):
 }
 
 export function zoneErrand({ spec, rollout }: Snapshot, members: Member[]): Errand | undefined {
-  const pods = members.filter((member) => isAvailable(member) && member.zone === undefined);
+  const pods = members.filter((member) => member.zone === undefined && isAvailable(member));
   if (!spec.zones.http || pods.length === 0) return undefined;
   const id = `FindZones:${digest([rollout.metadata.generation, pods.map(({ pod }) => pod?.metadata.uid)])}`;
   return { kind: 'FindZones', id, pods };

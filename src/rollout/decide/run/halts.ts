@@ -70,20 +70,22 @@ export const reviewHalt: Rule = ({ snapshot, run, members }) => {
 };
 
 export function countRestarts({ failFast }: RolloutSpec, members: Member[], count: (pod: Pod) => number): Fact[] {
+  if (!failFast) return [];
   const counts = members.flatMap(({ name, pod }) => (pod ? [[name, count(pod)] as const] : []));
-  return failFast ? [{ kind: 'RestartsCounted', counts: Object.fromEntries(counts) }] : [];
+  return [{ kind: 'RestartsCounted', counts: Object.fromEntries(counts) }];
 }
 
 /** A pod that this change has put into a crash loop will not be back in time. */
 export const failFast: Rule = (situation) => {
   const { spec, run, members } = situation;
-  const { restarts = Infinity } = spec.failFast ?? {};
+  if (!spec.failFast) return undefined;
+  const { restarts } = spec.failFast;
   const touched = including(run.restarted, ...updatedByWaves(run)) ?? [];
-  const looping = members.filter((member) => {
+  const looping = members.filter(isDown).filter((member) => {
     const { name, pod } = member;
     const hasChange = isUpdated(member) || namesOf(run.wave?.pods).includes(name);
     const crashes = pod ? restartCountOf(pod) - (run.restartCounts?.[name] ?? 0) : 0;
-    return crashes >= restarts && touched.includes(name) && hasChange && isDown(member);
+    return crashes >= restarts && touched.includes(name) && hasChange;
   });
   if (looping.length === 0) return undefined;
   return halt(

@@ -37,6 +37,7 @@ export function without(inPlace: Run['inPlace'], pods: Names): Run['inPlace'] {
 
 /** Each name once, in order. Status leaves an empty list out. */
 export function including(...lists: (Names | undefined)[]): string[] | undefined {
-  const names = [...new Set(lists.flatMap((list) => list ?? []))];
-  return names.length > 0 ? names : undefined;
+  const names = new Set<string>();
+  for (const list of lists) list?.forEach((name) => names.add(name));
+  return names.size > 0 ? [...names] : undefined;
 }

@@ -117,10 +117,18 @@ export type Fact =
 export function record(memory: Memory, fact: Fact, now: number): Memory {
   const recorded = recordInRun(memory, fact, now);
   const news = effectOnHealth(memory, fact, now);
-  if (!news || Object.entries(news).every(([field, value]) => memory.health?.[field as keyof Health] === value))
-    return recorded;
+  if (!news || !isNews(memory.health ?? {}, news)) return recorded;
   const health = Object.entries({ ...memory.health, ...news }).filter(([, value]) => value !== undefined);
   return { ...recorded, health: health.length > 0 ? Object.fromEntries(health) : undefined };
+}
+
+/** Most facts are known already, and then cost no copy. */
+function amended<T extends object>(known: T, changes: Partial<T>): T {
+  return isNews(known, changes) ? { ...known, ...changes } : known;
+}
+
+function isNews<T extends object>(known: T, changes: Partial<T>): boolean {
+  return (Object.keys(changes) as (keyof T)[]).some((field) => known[field] !== changes[field]);
 }
 
 /** What outlasts a run, or needs none. */
@@ -136,10 +144,11 @@ function effectOnHealth({ current, health }: Memory, fact: Fact, now: number): H
 function recordInRun(memory: Memory, fact: Fact, now: number): Memory {
   const { current: run } = memory;
   if (fact.kind === 'HealthNoted') return memory;
-  if (fact.kind === 'StockTaken') return { ...memory, ...fact.stock };
+  if (fact.kind === 'StockTaken') return amended(memory, fact.stock);
   if (fact.kind === 'RunCompleted') return archived(memory, 'Completed', instant(now));
   if (fact.kind !== 'RunStarted') {
-    return { ...memory, current: run && { ...run, ...(EFFECTS[fact.kind] as Effect<Fact>)(run, fact, instant(now)) } };
+    const current = run && amended(run, (EFFECTS[fact.kind] as Effect<Fact>)(run, fact, instant(now)));
+    return amended(memory, { current });
   }
   const [serial, startedAt] = [(memory.serial ?? 0) + 1, instant(now)];
   const revision = `${serial}-${fact.target}`;

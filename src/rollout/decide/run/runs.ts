@@ -1,6 +1,9 @@
 // What the rollout consists of, and when a run, the work on one revision, begins.
 import { digest, PAUSE_REASON_ANNOTATION } from '../../../api/rollout/names.ts';
 import { approvalToken, openRequests } from '../../../api/rollout/requests.ts';
+import { groupBy } from '../../../base/collections.ts';
+import { memoize } from '../../../base/memoize.ts';
+import type { StatefulSet } from '../../../kube/types.ts';
 import { isAvailable, isOutdated, isUpdated, type Member, namesOf } from '../../../members/member.ts';
 import { progressOf } from '../../../members/progress.ts';
 import { setsThatLeftPods } from '../../../members/roster.ts';
@@ -70,18 +73,20 @@ export const notePause: Rule = ({ snapshot, spec }) => {
 
 /** Notes pods that Kubernetes recreated on the new revision, which no gate has seen. */
 export const noteOutsideChanges: Rule = ({ run, members }) => {
-  const ours = touchedBy(run) ?? [];
+  const ours = new Set(touchedBy(run));
   // A pod that was changed in place is older than what it runs.
   const changedAt = (member: Member): number =>
-    member.pod && progressOf(member.pod).wave && ours.includes(member.name) ? Infinity : createdAt(member);
-  const youngestOutdated = new Map<object, number>();
-  for (const member of members.filter(isOutdated)) {
-    youngestOutdated.set(member.set, Math.max(changedAt(member), youngestOutdated.get(member.set) ?? 0));
-  }
+    member.pod && progressOf(member.pod).wave && ours.has(member.name) ? Infinity : createdAt(member);
+  const others = members.filter((member) => isUpdated(member) && !ours.has(member.name));
+  const outdatedBySet = groupBy(members.filter(isOutdated), ({ set }) => set);
+  const youngestOutdated = memoize((set: StatefulSet): number => {
+    const times = outdatedBySet.get(set)?.map(changedAt);
+    return times ? Math.max(0, ...times) : Infinity;
+  });
   // The second test finds pods that were lost before the operator saw the change. After a revert, the pods that are up
   // to date are the oldest ones, and pass neither.
-  const isNew = (member: Member): boolean =>
-    createdAt(member) > Date.parse(run.startedAt) || createdAt(member) > (youngestOutdated.get(member.set) ?? Infinity);
-  const outside = members.filter((member) => isUpdated(member) && !ours.includes(member.name) && isNew(member));
+  const outside = others.filter(
+    (member) => createdAt(member) > Date.parse(run.startedAt) || createdAt(member) > youngestOutdated(member.set),
+  );
   return { facts: [{ kind: 'ChangedOutside', pods: namesOf(outside) }] };
 };

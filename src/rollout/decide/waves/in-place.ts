@@ -6,8 +6,7 @@ import { DOWN_GRACE_MS } from '../../../members/state.ts';
 import { beginning, fallingBack, noting } from '../../../update/in-place.ts';
 import { type Chore, subjectsOf } from '../../../update/method.ts';
 import { courseOf, METHODS, pendingOn } from '../../../update/methods.ts';
-import { restartChores } from '../../../update/restart.ts';
-import { isTerminating } from '../../../workload/pod.ts';
+import { mayNeedChores, restartChores } from '../../../update/restart.ts';
 import type { Errand } from '../../errands/errand.ts';
 import type { Step } from '../decision.ts';
 import { errandId, requireSuccess } from '../guards/errands.ts';
@@ -23,17 +22,17 @@ export function tendRestarts(outset: Outset): Step | undefined {
 export function callOffRestarts(outset: Outset, step: Step): Step | undefined {
   if (step.kind !== 'Wait' && step.kind !== 'Done' && step.kind !== 'Update') return undefined;
   const goingOn = step.kind === 'Update' && step.method !== 'Recreate' ? step.targets.map(({ member }) => member) : [];
-  return restartChoresOf(
-    outset,
-    (member) => namesOf(outset.interrupted?.pods).includes(member.name) && !goingOn.includes(member),
-  );
+  const interrupted = namesOf(outset.interrupted?.pods);
+  return restartChoresOf(outset, (member) => interrupted.includes(member.name) && !goingOn.includes(member));
 }
 
 function restartChoresOf(
   { snapshot, members, now }: Outset,
   isConcerned: (member: Member) => boolean,
 ): Step | undefined {
-  const staying = subjectsOf(members).filter(({ member, pod }) => !isTerminating(pod) && isConcerned(member));
+  const staying = subjectsOf(
+    members.filter((member) => member.pod && mayNeedChores(snapshot, member.pod) && isConcerned(member)),
+  );
   return doing(staying.flatMap((subject) => restartChores(snapshot, subject, now)));
 }
 
@@ -67,8 +66,9 @@ export const completeUpdates: Rule = (situation) => {
   return requireSuccess(situation, errand, { reason: 'ReloadFailed', remedy });
 };
 
-export const relabelPods: Rule = ({ snapshot, members, run }) => {
-  const due = members.filter((member) => !run.halt && isOutdated(member) && !courseOf(snapshot, member).method);
+export const relabelPods: Rule = ({ snapshot, spec, members, run }) => {
+  if (!spec.update?.relabel || run.halt) return undefined;
+  const due = members.filter((member) => isOutdated(member) && !courseOf(snapshot, member).method);
   const pods = subjectsOf(due).map((subject) => ({
     member: subject.member,
     ...beginning(snapshot, subject, {}).metadata,

@@ -32,7 +32,7 @@ export const replaceBroken: Rule = (situation) => {
       (isFaulty(member) || courseOf(snapshot, member).isGentle)
     );
   };
-  const broken = subjectsOf(repairable(situation).filter(isDown)).filter(
+  const broken = subjectsOf(repairable(situation)).filter(
     (it) => inWave.includes(it.member.name) || failedSinceChange(it),
   );
   const { course, pods } = alike(
@@ -47,7 +47,6 @@ export const replaceDown: Rule = (situation) => {
   const { run, now } = situation;
   const overdue = repairable(situation).filter(
     (member) =>
-      isDown(member) &&
       member.pod !== undefined &&
       now >= graceEndsAt(member.pod, run) &&
       !isProtected(situation, member) &&
@@ -65,9 +64,14 @@ export function isKeptAsLeader({ spec, run }: Situation, { name }: Member): bool
 }
 
 function repairable({ members, snapshot }: Situation): Member[] {
+  if (!members.some(isDown)) return [];
   const isFree = (member: Member): boolean => isFaulty(member) || !pendingOn(snapshot, member);
   return replaceable(members).filter(
-    (member) => !isLeaving(snapshot.rollout, member.name) && courseOf(snapshot, member).method && isFree(member),
+    (member) =>
+      isDown(member) &&
+      !isLeaving(snapshot.rollout, member.name) &&
+      courseOf(snapshot, member).method &&
+      isFree(member),
   );
 }
 

@@ -45,9 +45,10 @@ function replaceFollowers(blamed: Member[]): Rule {
 
 /** The available pods on an overtaken change that either was failing a gate or had yet to pass one, the latest first. */
 function findSuspects({ snapshot, run, members, now }: Situation): Member[] {
-  const eligible = replaceable(members).filter((member) => isAvailable(member) && !pendingOn(snapshot, member));
   const isStuck = !run.wave && run.blockedSince !== undefined && now >= Date.parse(run.blockedSince) + PROOF_MS;
-  const names = including(run.suspects, isStuck ? run.unproven : []) ?? [];
+  const names = including(run.suspects, isStuck ? run.unproven : []);
+  if (!names) return [];
+  const eligible = replaceable(members).filter((member) => isAvailable(member) && !pendingOn(snapshot, member));
   return names.toReversed().flatMap((name) => eligible.filter((member) => member.name === name));
 }
 
