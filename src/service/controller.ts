@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Caller } from '../actions/kind.ts';
 import { SERVICE_LABEL } from '../api/rollout/owner.ts';
 import { type StatefulService, StatefulServices } from '../api/service/resource.ts';
-import { SERVICE_STATUS_VERSION } from '../api/service/status.ts';
 import { entryOf } from '../base/collections.ts';
 import { pause } from '../base/time.ts';
 import { Reflector } from '../kube/cache/reflector.ts';
@@ -14,15 +13,14 @@ import type { KubeObject, ObjectRef } from '../kube/types.ts';
 import { renderer } from '../render/renderer.ts';
 import { type Caches, tryToStart } from '../runtime/caches.ts';
 import { Loop, type LoopOptions } from '../runtime/loop.ts';
-import { type Controller, Pass, type Reconciler } from '../runtime/reconcile.ts';
+import { type Pass, type Reconciler } from '../runtime/reconcile.ts';
 import { trimToIdentity } from '../runtime/trim.ts';
 import { letGo } from '../workload/ownership/orphaning.ts';
 import { isReady } from '../workload/pod.ts';
 import { ServiceCache } from './cache.ts';
 import { freezeMark } from './expand/expand.ts';
 import type { ServiceReader } from './inputs/reader.ts';
-import { Reconcile } from './reconcile.ts';
-import { eventsFor, writeStatus } from './report.ts';
+import { Reconcile, serviceController } from './reconcile.ts';
 
 type ServiceOptions = LoopOptions & Omit<Caller, 'client'>;
 
@@ -58,14 +56,7 @@ export class ServiceController {
       labelSelector: SERVICE_LABEL,
       trim: trimToIdentity,
     });
-    const controller: Controller<StatefulService> = {
-      name: 'service',
-      resource: StatefulServices,
-      formatVersion: SERVICE_STATUS_VERSION,
-      begin: (pass) => this.#begin(pass),
-      eventsFor: ({ metadata, status = {} }, after) => eventsFor(metadata.name, status, after),
-      writeStatus,
-    };
+    const controller = serviceController((pass) => this.#begin(pass));
     this.loop = new Loop(client, controller, options);
     this.#listen(caches);
   }

@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import type { Caller } from '../actions/kind.ts';
 import { CLEARANCE_ANNOTATION, HOLD_ANNOTATION } from '../api/rollout/names.ts';
 import { StatefulRollouts } from '../api/rollout/resource.ts';
-import type { StatefulService } from '../api/service/resource.ts';
-import type { ServiceStatus } from '../api/service/status.ts';
+import { type StatefulService, StatefulServices } from '../api/service/resource.ts';
+import { SERVICE_STATUS_VERSION, type ServiceStatus } from '../api/service/status.ts';
 import { mapLimited } from '../base/concurrency.ts';
 import { InputError } from '../base/errors.ts';
 import { listed } from '../base/phrases.ts';
+import type { Asker } from '../checks/ask.ts';
 import { hasCode } from '../kube/errors.ts';
 import { Services, StatefulSets } from '../kube/resources.ts';
-import { type Outcome, Pass } from '../runtime/reconcile.ts';
+import { type Controller, type Outcome, Pass } from '../runtime/reconcile.ts';
 import { liveFreshnessReader, unseenChange } from '../view/freshness.ts';
 import { growClaim } from '../workload/claims.ts';
 import {
@@ -30,14 +30,14 @@ import { formerPorts } from './expand/ports.ts';
 import type { ServiceReader } from './inputs/reader.ts';
 import { checkSpec } from './inputs/spec-check.ts';
 import { type Observation, observe } from './observe.ts';
-import { isLeftUnfinished, restated, statusOf } from './report.ts';
+import { eventsFor, isLeftUnfinished, restated, statusOf, writeStatus } from './report.ts';
 import { lastGoodSecret } from './rollback/last-good.ts';
 import { actionsFor, runScalingActions } from './scaling/actions.ts';
 import { hasBegunScaling, type Scale } from './scaling/scaling.ts';
 import { holdFor, STALLED, steerRollout } from './steering/hold.ts';
 import { invalidSpec, isWait, type Wait, wait } from './wait.ts';
 
-export interface Environment extends Caller {
+export interface Environment extends Asker {
   reader: ServiceReader;
   cache: ServiceCache;
 }
@@ -45,6 +45,17 @@ export interface Environment extends Caller {
 const REPLACEMENT_TIMEOUT_MS = 120_000;
 /** No watch tells when a claim is bound. */
 const BINDING_RECHECK_MS = 10_000;
+
+export function serviceController(begin: Controller<StatefulService>['begin']): Controller<StatefulService> {
+  return {
+    name: 'service',
+    resource: StatefulServices,
+    formatVersion: SERVICE_STATUS_VERSION,
+    begin,
+    eventsFor: ({ metadata, status = {} }, after) => eventsFor(metadata.name, status, after),
+    writeStatus,
+  };
+}
 
 /** The steps of one reconcile of one service. Each observes, decides and acts. */
 export class Reconcile {

@@ -82,8 +82,20 @@ const podTemplate: Check = (spec, name) => {
   }
 };
 
+// Each step of a reconcile asks more than once.
+const verdicts = new WeakMap<object, { name: string; verdict: ServiceSpec | Wait }>();
+
 /** The spec with its defaults, or its first fault. A spec from a file has met no API server, so this checks it all. */
-export function checkSpec({ metadata, spec: given }: StatefulService): ServiceSpec | Wait {
+export function checkSpec(service: StatefulService): ServiceSpec | Wait {
+  const { metadata, spec } = service;
+  const known = verdicts.get(spec);
+  if (known && known.name === metadata.name) return known.verdict;
+  const verdict = judgeSpec(service);
+  if (isMap(spec)) verdicts.set(spec, { name: metadata.name, verdict });
+  return verdict;
+}
+
+function judgeSpec({ metadata, spec: given }: StatefulService): ServiceSpec | Wait {
   const invalid = (problem: string): Wait => invalidSpec(`${problem}.`);
   if (!SERVICE_NAME.test(metadata.name)) return invalid(`metadata.name: ${SERVICE_NAME_RULE}`);
   const excess = sizeProblem(given);

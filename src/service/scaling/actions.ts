@@ -1,8 +1,8 @@
 import type { Verdict } from '../../actions/answer.ts';
 import { callPod } from '../../actions/call.ts';
-import type { Caller } from '../../actions/kind.ts';
 import type { Action } from '../../api/action.ts';
 import type { ServiceSpec } from '../../api/service/spec.ts';
+import type { Asker } from '../../checks/ask.ts';
 import { isReady, isTerminating } from '../../workload/pod.ts';
 import { peerOf, peersOf } from '../names.ts';
 import type { Observation } from '../observe.ts';
@@ -15,7 +15,7 @@ export function actionsFor({ scaling }: ServiceSpec, { hook }: Scale): (Action &
 
 /** Runs one member's actions in order, and gives the first failure. */
 export async function runScalingActions(
-  caller: Caller,
+  caller: Asker,
   observation: Observation,
   step: Scale,
 ): Promise<Wait | undefined> {
@@ -34,7 +34,7 @@ export async function runScalingActions(
     const isOnMember = action.runOn === 'Member' || step.ordinal === 0;
     const pod = isOnMember ? member : (peers.find(isReady) ?? peers[0]);
     const verdict: Verdict = pod
-      ? await callPod(caller, action, pod, parties)
+      ? await (caller.callPod ?? callPod)(caller, action, pod, parties)
       : { kind: 'Failed', cause: 'there is no pod to run it on' };
     if (verdict.kind === 'Passed') continue;
     const where = pod && pod !== member ? ` on ${pod.metadata.name}` : '';
