@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { serviceHistory } from './service/history.ts';
 
 // A history is plain data: a layout, and what happens to it. The first choice of each field is the one that it shrinks to.
 
@@ -189,7 +190,11 @@ const largeHistory = fc
     return { ...base, events: [...freezes, ...moved], layout: { ...base.layout, ...large } };
   });
 
+/** Seeds above this play StatefulServices with links. */
+export const SERVICE_SEEDS = 400_000_000;
+
 export function historiesOf(seed) {
+  if (seed > SERVICE_SEEDS) return serviceHistory;
   if (seed > LARGE_SEEDS) return largeHistory;
   if (seed > HEALTH_SEEDS) return historyOfHealth;
   return seed > IN_PLACE_SEEDS ? historyInPlace : history;

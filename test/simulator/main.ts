@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
 import { loadSimulator, mutatedSource } from './bundle.ts';
-import { HEALTH_SEEDS, IN_PLACE_SEEDS, LARGE_SEEDS } from './history.ts';
+import { HEALTH_SEEDS, IN_PLACE_SEEDS, LARGE_SEEDS, SERVICE_SEEDS } from './history.ts';
 import { MUTATIONS } from './mutations.ts';
 
 function wholeNumber(text) {
@@ -16,6 +16,7 @@ const options = new Command('npm run simulate --')
   .option('--in-place', `play histories with spec.update, whose seeds are above ${IN_PLACE_SEEDS}`)
   .option('--health', `play histories with scaling, monitor and rollback, whose seeds are above ${HEALTH_SEEDS}`)
   .option('--large', `play histories of up to 30 pods, with windows and freezes, whose seeds are above ${LARGE_SEEDS}`)
+  .option('--services', `play StatefulServices with links, whose seeds are above ${SERVICE_SEEDS}`)
   .option('--keep-going', 'list every seed that breaks a rule, instead of explaining the first')
   .option(
     '--mutants [text]',
@@ -29,6 +30,7 @@ const options = new Command('npm run simulate --')
 if (options.inPlace) options.seed += IN_PLACE_SEEDS;
 if (options.health) options.seed += HEALTH_SEEDS;
 if (options.large) options.seed += LARGE_SEEDS;
+if (options.services) options.seed += SERVICE_SEEDS;
 
 function summary({ histories, reconciles, disruptions, races }) {
   const { user, system } = process.cpuUsage();

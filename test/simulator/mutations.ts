@@ -1,4 +1,5 @@
 import { HEALTH_SEEDS, IN_PLACE_SEEDS, LARGE_SEEDS } from './history.ts';
+import { SERVICE_MUTATIONS } from './service/mutations.ts';
 
 const mutation = (name, seed, file, [from, to]) => ({ rule: name, seed, file, from, to });
 const guard = (name, seed, check) =>
@@ -216,4 +217,5 @@ export const MUTATIONS = [
   ...IN_PLACE,
   ...HEALTH,
   ...CONDUCT,
+  ...SERVICE_MUTATIONS,
 ];

@@ -9,6 +9,7 @@ import { Operator } from './operator.ts';
 import { Owner } from './owner.ts';
 import { Referee } from './referee.ts';
 import { Script } from './script.ts';
+import { playServices } from './service/play.ts';
 import { User } from './user.ts';
 
 const MINUTE_MS = 60_000;
@@ -49,6 +50,7 @@ export class World {
 
 /** Plays a history to its end. With `trace`, an array, it also tells what happened, line by line. */
 export async function play({ layout, start, events, correction }, trace, prepare) {
+  if (layout.links) return playServices({ layout, start, events, correction }, trace);
   const world = new World(layout, trace);
   prepare?.(world);
   const { script, referee, user } = world;

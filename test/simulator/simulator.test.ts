@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadSimulator } from './bundle.ts';
-import { HEALTH_SEEDS, IN_PLACE_SEEDS, LARGE_SEEDS } from './history.ts';
+import { HEALTH_SEEDS, IN_PLACE_SEEDS, LARGE_SEEDS, SERVICE_SEEDS } from './history.ts';
 
 test.for([
   { histories: 400, seed: 1, kind: 'that recreate pods' },
   { histories: 150, seed: IN_PLACE_SEEDS + 1, kind: 'that update pods in place' },
   { histories: 150, seed: HEALTH_SEEDS + 1, kind: 'that scale, drain and roll back' },
   { histories: 15, seed: LARGE_SEEDS + 1, kind: 'of up to 30 pods, with windows and freezes' },
+  { histories: 6, seed: SERVICE_SEEDS + 1, kind: 'of linked services' },
 ])('$histories histories $kind break no promise, and finish once the faults stop', async ({ seed, histories }) => {
   const { search, describeFailure } = await loadSimulator();
   const { totals, failure } = await search({ seed, histories });
