@@ -4,7 +4,7 @@ import { StatefulServices } from '../../src/api/service/resource.ts';
 import { KubeClient } from '../../src/kube/client/client.ts';
 import { ConfigMaps, Namespaces } from '../../src/kube/resources.ts';
 import { failure, writeKubeconfig } from '../support/api-proxy.ts';
-import { client } from '../support/cluster.ts';
+import { client, isBefore } from '../support/cluster.ts';
 import { configMap, rollout, statefulSet } from '../support/manifests.ts';
 import { service } from '../support/services.ts';
 import { test } from '../support/stage.ts';
@@ -22,22 +22,26 @@ test.concurrent("plan and apply pass on the API server's warnings, once each", a
   }
 });
 
-test.concurrent('a deprecated kind draws a warning where the user names it, not where Belay reads it', async ({
-  stage,
-  expect,
-}) => {
-  const inner = `${stage.namespace}-inner`;
-  const apply = (name, kind) =>
-    stage.belay(['apply', '-f', '-', '-c', name], {
-      input: JSON.stringify({ apiVersion: 'v1', kind, metadata: { name } }),
-    });
-  await apply(inner, 'Namespace');
-  await apply('old', 'Endpoints');
-  expect(await stage.belay(['revert', inner, '--dry-run'])).toMatchObject({ code: 0, stderr: '' });
-  // It reads the object before it deletes it, and that must not use up the warning.
-  expect((await stage.belay(['delete', 'endpoints/old'])).stderr).toMatch(/^Warning: v1 Endpoints is deprecated.*\n$/);
-  await client.delete(Namespaces, { name: inner }, {});
-});
+test
+  .skipIf(isBefore('1.33'))
+  .concurrent(
+    'a deprecated kind draws a warning where the user names it, not where Belay reads it',
+    async ({ stage, expect }) => {
+      const inner = `${stage.namespace}-inner`;
+      const apply = (name, kind) =>
+        stage.belay(['apply', '-f', '-', '-c', name], {
+          input: JSON.stringify({ apiVersion: 'v1', kind, metadata: { name } }),
+        });
+      await apply(inner, 'Namespace');
+      await apply('old', 'Endpoints');
+      expect(await stage.belay(['revert', inner, '--dry-run'])).toMatchObject({ code: 0, stderr: '' });
+      // It reads the object before it deletes it, and that must not use up the warning.
+      expect((await stage.belay(['delete', 'endpoints/old'])).stderr).toMatch(
+        /^Warning: v1 Endpoints is deprecated.*\n$/,
+      );
+      await client.delete(Namespaces, { name: inner }, {});
+    },
+  );
 
 test.concurrent('the operator outlasts a failed first list, and logs warnings with no control character', async ({
   stage,

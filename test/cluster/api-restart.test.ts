@@ -38,7 +38,7 @@ test('if the API server is killed between two deletions of a wave, the rollout f
     // The operator is let back in only once the observer is watching again.
     const marker = { metadata: { annotations: { marker: 'back' } } };
     const marked = await client.patch(Pods, { namespace: 'default', name: seen.podsIn('zone-c')[0] }, marker);
-    await until(() => seen.hasSeen(marked));
+    await until(() => seen.pod(marked.metadata.name)?.metadata.annotations?.marker);
     proxy.intercept = () => undefined;
   };
   proxy.intercept = ({ method, resource }) => {

@@ -54,8 +54,11 @@ describe.concurrent('a successor', () => {
     const pods = await running(namespace, [source], stage.signal);
     const probe = workload('ReplicaSet', { name: 'probe', metadata: { namespace }, pod: { priorityClassName: 'any' } });
     const rule = { apiGroups: ['apps'], resources: ['replicasets'], operations: ['CREATE'] };
-    await enforce(stage, rule, '!has(object.spec.template.spec.priorityClassName)', () =>
-      client.create(ReplicaSets, probe, { dryRun: true }),
+    await enforce(
+      stage,
+      rule,
+      ({ spec }) => !spec.template.spec.priorityClassName,
+      () => client.create(ReplicaSets, probe, { dryRun: true }),
     );
     const live = await liveOf(namespace, source);
     const { object } = await replaceOwner(client, replacing(live), async () => {});

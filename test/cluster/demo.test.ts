@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { lacksResize } from '../support/cluster.ts';
 import { tryDashboardDemo } from '../support/dashboard-demo.ts';
 import { copyOfSources } from '../support/package.ts';
 import { run } from '../support/process.ts';
@@ -41,11 +42,12 @@ test('from the packed package, belay demo rolls, restarts for config, stops a ba
   expect(stdout.match(/^\d+ pods? restarted, \d+ untouched/gm)).toEqual([
     '9 pods restarted, 0 untouched',
     '9 pods restarted, 0 untouched',
-    '0 pods restarted, 9 untouched',
+    lacksResize ? '9 pods restarted, 0 untouched' : '0 pods restarted, 9 untouched',
     '1 pod restarted, 8 untouched',
     '1 pod restarted, 8 untouched',
     '5 pods restarted, 2 untouched',
   ]);
+  expect(stdout.includes('nothing restarts')).toBe(!lacksResize);
   const [, firstScene] = stdout.split(/^\d\. .*$/m);
   expect(firstScene.match(/^rollout\/db.*/gm).map((line) => /Wave \d|Ready/.exec(line)?.[0])).toEqual([
     'Wave 1',

@@ -49,7 +49,7 @@ describe.concurrent('changing a selector', () => {
     expect((await liveOf(namespace, moved)).spec).toEqual({
       ...before.spec,
       selector: { matchLabels: labels },
-      template: { ...before.spec.template, metadata: { labels } },
+      template: { ...before.spec.template, metadata: { ...before.spec.template.metadata, labels } },
     });
     expect(await topOwners(namespace, 'app.kubernetes.io/name=shop,!app')).toEqual([`${kind}/web`, `${kind}/web`]);
     expect((await apply(namespace, moved)).changeset).toBeUndefined();

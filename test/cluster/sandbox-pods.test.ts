@@ -2,7 +2,7 @@ import { describe } from 'vitest';
 import { waitFor, waitForList } from '../../src/kube/cache/wait.ts';
 import { findCondition, isConditionTrue } from '../../src/kube/objects.ts';
 import { ConfigMaps, Events, namespaced, Nodes, Pods, Secrets } from '../../src/kube/resources.ts';
-import { apply, client, eventually, helm, kubectl, test } from '../support/cluster.ts';
+import { apply, client, eventually, helm, kubectl, lacksResize, test } from '../support/cluster.ts';
 
 const isReady = (pod) => isConditionTrue(pod?.status.conditions, 'Ready');
 const waitingReason = (pod) => pod.status.containerStatuses?.[0].state.waiting?.reason;
@@ -55,29 +55,32 @@ describe.concurrent('simulated nodes', () => {
     await pod.until(isReady);
   });
 
-  test('resize a pod, and then change its image behind a stale Ready', async ({ namespace, expect }) => {
-    const container = { resources: { requests: { memory: '1Gi' } }, readinessProbe: { tcpSocket: { port: 80 } } };
-    const pod = await createPod(namespace, { annotations: { 'sandbox.belay.dev/shutdown': '3600000' }, container });
-    const app = ({ status }) => status.containerStatuses[0];
-    const { containerID } = app(await pod.until(isReady));
+  test.skipIf(lacksResize)(
+    'resize a pod, and then change its image behind a stale Ready',
+    async ({ namespace, expect }) => {
+      const container = { resources: { requests: { memory: '1Gi' } }, readinessProbe: { tcpSocket: { port: 80 } } };
+      const pod = await createPod(namespace, { annotations: { 'sandbox.belay.dev/shutdown': '3600000' }, container });
+      const app = ({ status }) => status.containerStatuses[0];
+      const { containerID } = app(await pod.until(isReady));
 
-    await pod.resize('200Ti');
-    await pod.until(({ status }) => findCondition(status.conditions, 'PodResizePending')?.reason === 'Infeasible');
-    await pod.resize('2Gi');
-    const resized = await pod.until((current) => app(current).resources.requests.memory === '2Gi');
-    expect(resized.status.conditions.filter(({ type }) => type.startsWith('PodResize'))).toEqual([]);
+      await pod.resize('200Ti');
+      await pod.until(({ status }) => findCondition(status.conditions, 'PodResizePending')?.reason === 'Infeasible');
+      await pod.resize('2Gi');
+      const resized = await pod.until((current) => app(current).resources.requests.memory === '2Gi');
+      expect(resized.status.conditions.filter(({ type }) => type.startsWith('PodResize'))).toEqual([]);
 
-    const { metadata } = await pod.patch({ spec: { containers: [{ name: 'app', image: 'app:2' }] } });
-    const stale = await pod.until(({ status }) => status.observedGeneration === metadata.generation);
-    expect(app(stale)).toMatchObject({ containerID, image: 'app:1', allocatedResources: { memory: '2Gi' } });
-    expect(findCondition(stale.status.conditions, 'Ready')).toMatchObject({
-      status: 'True',
-      observedGeneration: metadata.generation,
-    });
-    await pod.patch({ metadata: { annotations: { 'sandbox.belay.dev/shutdown': '0' } } });
-    const changed = await pod.until((current) => isReady(current) && app(current).containerID !== containerID);
-    expect(app(changed)).toMatchObject({ image: 'app:2', restartCount: 1 });
-  });
+      const { metadata } = await pod.patch({ spec: { containers: [{ name: 'app', image: 'app:2' }] } });
+      const stale = await pod.until(({ status }) => status.observedGeneration === metadata.generation);
+      expect(app(stale)).toMatchObject({ containerID, image: 'app:1', allocatedResources: { memory: '2Gi' } });
+      expect(findCondition(stale.status.conditions, 'Ready')).toMatchObject({
+        status: 'True',
+        observedGeneration: metadata.generation,
+      });
+      await pod.patch({ metadata: { annotations: { 'sandbox.belay.dev/shutdown': '0' } } });
+      const changed = await pod.until((current) => isReady(current) && app(current).containerID !== containerID);
+      expect(app(changed)).toMatchObject({ image: 'app:2', restartCount: 1 });
+    },
+  );
 
   test('make a pod unready for as long as it has the annotation', async ({ namespace, expect }) => {
     const pod = await createPod(namespace);
@@ -145,7 +148,8 @@ describe.concurrent('simulated nodes', () => {
       const labels = { kind };
       const template = { metadata: { labels }, spec: { containers: [{ name: 'app', image: 'app:1' }] } };
       const selector = apiVersion === 'v1' ? labels : { matchLabels: labels };
-      return { apiVersion, kind, metadata: { name: kind.toLowerCase() }, spec: { selector, template } };
+      const serviceName = kind === 'StatefulSet' ? 'app' : undefined;
+      return { apiVersion, kind, metadata: { name: kind.toLowerCase() }, spec: { selector, template, serviceName } };
     };
     const kinds = ['DaemonSet', 'Deployment', 'StatefulSet'];
     await apply(namespace, [

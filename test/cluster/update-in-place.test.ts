@@ -1,11 +1,12 @@
 import { PodDisruptionBudgets, Pods, StatefulSets } from '../../src/kube/resources.ts';
 import { failure } from '../support/api-proxy.ts';
-import { client, eventually, until } from '../support/cluster.ts';
+import { client, eventually, lacksResize, until } from '../support/cluster.ts';
 import { containers, members, memory, plan, PROBE, restartCounts, test } from '../support/in-place.ts';
 import { budget, linger, rollout, statefulSet } from '../support/manifests.ts';
 import { startMockApp } from '../support/mock-app.ts';
 
 const ALL = { relabel: { labels: ['version'], annotations: ['checksum/*'] }, resize: true, image: 'InPlace' };
+const withResize = test.skipIf(lacksResize).concurrent;
 const allUpdated = (stage) => until(async () => (await stage.get(StatefulSets, 'db')).status.updatedReplicas === 3);
 
 test.concurrent('labels and annotations are copied with no wave, and Kubernetes counts the pods as updated', async ({
@@ -28,38 +29,39 @@ test.concurrent('labels and annotations are copied with no wave, and Kubernetes 
   expect(await seen.restarts()).toEqual(seen.each(0));
 });
 
-test.concurrent('a label, a size and an image together cost one restart, and plan foretells it', async ({
-  stage,
-  open,
-  expect,
-}) => {
-  const app = await startMockApp(stage.signal);
-  const setOf = (version, size) =>
-    statefulSet({ image: `db:${version}`, labels: { version }, container: memory(size, PROBE) });
-  const spec = { update: ALL, canary: { pods: 1 }, hooks: { beforePod: [app.action('before')] } };
-  const seen = await open([setOf('1', '64Mi'), rollout(spec)]);
-  const [{ waves }] = JSON.parse((await plan(stage, setOf('2', '96Mi'), '-o', 'json')).stdout).rollouts;
-  expect(waves.map(({ kind, method }) => `${kind} ${method}`)).toEqual(
-    ['Canary', 'Regular', 'Regular'].flatMap((kind) => [`${kind} Resize`, `${kind} Image`]),
-  );
+withResize(
+  'a label, a size and an image together cost one restart, and plan foretells it',
+  async ({ stage, open, expect }) => {
+    const app = await startMockApp(stage.signal);
+    const setOf = (version, size) =>
+      statefulSet({ image: `db:${version}`, labels: { version }, container: memory(size, PROBE) });
+    const spec = { update: ALL, canary: { pods: 1 }, hooks: { beforePod: [app.action('before')] } };
+    const seen = await open([setOf('1', '64Mi'), rollout(spec)]);
+    const [{ waves }] = JSON.parse((await plan(stage, setOf('2', '96Mi'), '-o', 'json')).stdout).rollouts;
+    expect(waves.map(({ kind, method }) => `${kind} ${method}`)).toEqual(
+      ['Canary', 'Regular', 'Regular'].flatMap((kind) => [`${kind} Resize`, `${kind} Image`]),
+    );
 
-  await stage.apply(setOf('2', '96Mi'));
-  expect((await stage.finished()).history).toMatchObject([
-    { waves: 6, restarted: 3, methods: { Resize: 3, Image: 3 } },
-  ]);
-  expect(await containers(stage)).toMatchObject(
-    Array(3).fill({ image: 'db:2', restartCount: 1, resources: { requests: { memory: '96Mi' } } }),
-  );
-  expect(app.callsTo('before')).toHaveLength(3);
-  await allUpdated(stage);
-  expect([await seen.restarts(), seen.mostZonesDown <= 1]).toEqual([seen.each(0), true]);
-  expect(await stage.list(Pods)).toHaveLength(3);
-  await eventually(async (expect) =>
-    expect(await stage.events('UpdatingPods')).toContainEqual(
-      expect.objectContaining({ message: expect.stringMatching(/^Wave 1 \(canary, resize\) in zone-a: resizing db-/) }),
-    ),
-  );
-});
+    await stage.apply(setOf('2', '96Mi'));
+    expect((await stage.finished()).history).toMatchObject([
+      { waves: 6, restarted: 3, methods: { Resize: 3, Image: 3 } },
+    ]);
+    expect(await containers(stage)).toMatchObject(
+      Array(3).fill({ image: 'db:2', restartCount: 1, resources: { requests: { memory: '96Mi' } } }),
+    );
+    expect(app.callsTo('before')).toHaveLength(3);
+    await allUpdated(stage);
+    expect([await seen.restarts(), seen.mostZonesDown <= 1]).toEqual([seen.each(0), true]);
+    expect(await stage.list(Pods)).toHaveLength(3);
+    await eventually(async (expect) =>
+      expect(await stage.events('UpdatingPods')).toContainEqual(
+        expect.objectContaining({
+          message: expect.stringMatching(/^Wave 1 \(canary, resize\) in zone-a: resizing db-/),
+        }),
+      ),
+    );
+  },
+);
 
 test.concurrent.for([
   ["Belay's", []],
@@ -128,11 +130,7 @@ test.concurrent('an image that cannot be pulled touches no pod, and one that cra
   expect([await seen.restarts(), seen.mostPodsDown]).toEqual([seen.each(0), 1]);
 });
 
-test.concurrent('a resize that restarts its container waits its turn as a restart does', async ({
-  stage,
-  open,
-  expect,
-}) => {
+withResize('a resize that restarts its container waits its turn as a restart does', async ({ stage, open, expect }) => {
   const resizePolicy = [{ resourceName: 'memory', restartPolicy: 'RestartContainer' }];
   const setOf = (size) => statefulSet({ container: memory(size, { resizePolicy, ...PROBE }) });
   const seen = await open([setOf('64Mi'), budget({ maxUnavailable: 1 }), rollout({ update: ALL, maxUnavailable: 3 })]);
@@ -142,7 +140,7 @@ test.concurrent('a resize that restarts its container waits its turn as a restar
   expect(seen.mostPodsDown).toBeLessThanOrEqual(1);
 });
 
-test.concurrent.for(['Deferred', 'Error'])(
+withResize.for(['Deferred', 'Error'])(
   'a resize that ends in %s is taken back, and the pod recreated',
   async (fault, { stage, open, expect }) => {
     const setOf = (size) => statefulSet({ replicas: 1, container: memory(size) });
@@ -163,22 +161,21 @@ test.concurrent.for(['Deferred', 'Error'])(
   },
 );
 
-test.concurrent('a size that no node has leaves the pod running, and a revert needs nothing', async ({
-  stage,
-  open,
-  expect,
-}) => {
-  const setOf = (size) => statefulSet({ container: memory(size) });
-  const seen = await open([setOf('64Mi'), rollout({ update: ALL })]);
-  await stage.apply(setOf('200Ti'));
-  await stage.waitsFor('NoNodeFits');
-  expect((await members(stage)).map(({ spec }) => spec.containers[0].resources.requests.memory)).toEqual(
-    Array(3).fill('64Mi'),
-  );
-  await stage.apply(setOf('64Mi'));
-  await stage.finished();
-  expect([await seen.restarts(), seen.mostPodsDown]).toEqual([seen.each(0), 0]);
-});
+withResize(
+  'a size that no node has leaves the pod running, and a revert needs nothing',
+  async ({ stage, open, expect }) => {
+    const setOf = (size) => statefulSet({ container: memory(size) });
+    const seen = await open([setOf('64Mi'), rollout({ update: ALL })]);
+    await stage.apply(setOf('200Ti'));
+    await stage.waitsFor('NoNodeFits');
+    expect((await members(stage)).map(({ spec }) => spec.containers[0].resources.requests.memory)).toEqual(
+      Array(3).fill('64Mi'),
+    );
+    await stage.apply(setOf('64Mi'));
+    await stage.finished();
+    expect([await seen.restarts(), seen.mostPodsDown]).toEqual([seen.each(0), 0]);
+  },
+);
 
 test.concurrent.for([
   ['the cluster has no pods/resize', /^\/api\/v1$/, { resources: [] }, 'this cluster has no pods/resize'],
@@ -186,7 +183,7 @@ test.concurrent.for([
     'the operator lacks the right',
     /selfsubjectaccessreviews/,
     { status: { allowed: false } },
-    'may not patch pods/resize',
+    lacksResize ? 'this cluster has no pods/resize' : 'may not patch pods/resize',
   ],
   ['it may not read revisions', /controllerrevisions/, undefined, 'may not read ControllerRevisions'],
 ])('where %s, it recreates and says why', async ([, path, answer, why], { stage, open, expect }) => {
@@ -231,7 +228,8 @@ test.concurrent('stopped after every single write, it still restarts each contai
     statefulSet({ replicas: 2, image: `db:${version}`, labels: { version }, pod, container: memory(size, PROBE) });
   const seen = await stage.open([setOf('1', '64Mi'), budget({ maxUnavailable: 1 }), rollout({ update: ALL })]);
   await stage.stopOperator();
-  await stage.apply(setOf('2', '96Mi'));
+  const size = lacksResize ? '64Mi' : '96Mi';
+  await stage.apply(setOf('2', size));
 
   // Each operator gets one write through, besides those of a pull. Its next is never answered, and it is stopped.
   const proxy = await stage.proxy();
@@ -253,7 +251,11 @@ test.concurrent('stopped after every single write, it still restarts each contai
 
   expect(lives).toBeGreaterThan(15);
   expect(await containers(stage)).toMatchObject(
-    Array(2).fill({ image: 'db:2', restartCount: 1, resources: { requests: { memory: '96Mi' } } }),
+    Array(2).fill({
+      image: 'db:2',
+      restartCount: 1,
+      ...(!lacksResize && { resources: { requests: { memory: size } } }),
+    }),
   );
   expect([await seen.restarts(), seen.mostPodsDown]).toEqual([seen.each(0), 1]);
   await eventually(async (expect) => expect(await stage.list(Pods)).toHaveLength(2));

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { StatefulRollouts } from '../../src/api/rollout/resource.ts';
 import { StatefulServices } from '../../src/api/service/resource.ts';
 import { ConfigMaps, Pods, StatefulSets } from '../../src/kube/resources.ts';
+import { isBefore } from '../support/cluster.ts';
 import { eventually } from '../support/eventually.ts';
 import { linger } from '../support/manifests.ts';
 import { observePods } from '../support/observer.ts';
@@ -11,7 +12,8 @@ import { asInput, edited } from '../upgrade/manifests.ts';
 import { startSandboxOf } from '../upgrade/sandbox.ts';
 import { loadState, namespaceOf, readState, recordedReleases, restoreState } from '../upgrade/stored-state.ts';
 
-describe.for(recordedReleases())('after an upgrade from %s', (release) => {
+// The records are of Kubernetes 1.34. An older controller spells a revision differently, and would make them all anew.
+describe.skipIf(isBefore('1.34')).for(recordedReleases())('after an upgrade from %s', (release) => {
   const namespace = namespaceOf(release);
   const stored = loadState(release);
   const storedPods = stored.filter(({ kind }) => kind === 'Pod').map(({ metadata }) => metadata);

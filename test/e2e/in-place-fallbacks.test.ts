@@ -115,7 +115,12 @@ test.concurrent('a size gets to the process: it reaches a variable', async ({ st
 
 async function forbidResizing(stage, { metadata }) {
   const rule = { apiGroups: [''], resources: ['pods/resize'], operations: ['UPDATE'] };
-  await enforce(stage, rule, 'false', () => client.patch(Pods, metadata, {}, { subresource: 'resize', dryRun: true }));
+  await enforce(
+    stage,
+    rule,
+    () => false,
+    () => client.patch(Pods, metadata, {}, { subresource: 'resize', dryRun: true }),
+  );
   return 192;
 }
 

@@ -5,53 +5,75 @@ import { clusterWide, Pods } from '../../src/kube/resources.ts';
 import { selfSigned } from './certificates.ts';
 import { client, ownedByNamespace, until } from './cluster.ts';
 
-const admission = (kind, plural) => clusterWide('admissionregistration.k8s.io/v1', kind, plural);
-const Policies = admission('ValidatingAdmissionPolicy', 'validatingadmissionpolicies');
-const Bindings = admission('ValidatingAdmissionPolicyBinding', 'validatingadmissionpolicybindings');
-const Webhooks = admission('MutatingWebhookConfiguration', 'mutatingwebhookconfigurations');
-
-async function scopeOf({ namespace }) {
-  const ownerReferences = await ownedByNamespace(namespace);
-  return {
-    metadata: { name: namespace, ownerReferences },
-    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
-  };
-}
+const hooksOf = (kind) =>
+  clusterWide(
+    'admissionregistration.k8s.io/v1',
+    `${kind}WebhookConfiguration`,
+    `${kind.toLowerCase()}webhookconfigurations`,
+  );
 
 const probePod = (namespace) => ({
   metadata: { namespace, name: 'probe' },
   spec: { containers: [{ name: 'db', image: 'db:1' }] },
 });
 
-/** Has an admission policy refuse what fails `expression`, as `attempt` does. Gives the function that lifts it. */
-export async function enforce(stage, rule, expression, attempt) {
-  const { metadata, namespaceSelector } = await scopeOf(stage);
-  const resourceRules = [{ apiVersions: ['v1'], ...rule }];
-  const validations = [{ expression, message: 'refused by the test' }];
-  await client.create(Policies, {
-    metadata,
-    spec: { matchConstraints: { namespaceSelector, resourceRules }, validations },
+/** Starts a webhook for the stage's namespace, and gives the function that removes it. */
+async function startWebhook({ namespace, signal }, kind, rules, answer) {
+  const tls = selfSigned('127.0.0.1');
+  const review = async (incoming, response) => {
+    const { request, ...envelope } = await json(incoming);
+    const body = JSON.stringify({ ...envelope, response: { uid: request.uid, ...answer(request) } });
+    response.setHeader('content-type', 'application/json').end(body);
+  };
+  const server = https.createServer(tls, (incoming, response) => void review(incoming, response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  signal.addEventListener('abort', () => server.close().closeAllConnections());
+
+  const webhook = {
+    name: 'test.belay.dev',
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
+    clientConfig: { url: `https://127.0.0.1:${server.address().port}/`, caBundle: btoa(tls.cert) },
+    rules,
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+    failurePolicy: 'Ignore',
+  };
+  const { metadata } = await client.create(hooksOf(kind), {
+    metadata: { name: namespace, ownerReferences: await ownedByNamespace(namespace) },
+    webhooks: [webhook],
   });
-  const binding = await client.create(Bindings, {
-    metadata,
-    spec: { policyName: metadata.name, validationActions: ['Deny'] },
-  });
+  return () => client.delete(hooksOf(kind), metadata, { uid: metadata.uid });
+}
+
+/**
+ * Refuses what `allows` does not, such as `attempt`, and gives the function that lifts that. It answers as an admission
+ * policy does, which the oldest supported Kubernetes lacks.
+ */
+export async function enforce(stage, rule, allows, attempt) {
+  const status = { code: 422, reason: 'Invalid', message: 'refused by the test' };
+  const lift = await startWebhook(stage, 'Validating', [{ apiVersions: ['v1'], ...rule }], ({ object }) =>
+    allows(object) ? { allowed: true } : { allowed: false, status },
+  );
   await until(() =>
     attempt().then(
       () => false,
-      ({ message }) => message.includes('refused by the test'),
+      ({ message }) => message.includes(status.message),
     ),
   );
-  return () => client.delete(Bindings, metadata, { uid: binding.metadata.uid });
+  return lift;
 }
 
 /** Refuses to CREATE or DELETE the stage's pods, until the function that it gives is called. */
 export async function refuse(stage, operation) {
   const [pod] = await stage.list(Pods);
-  return enforce(stage, { apiGroups: [''], resources: ['pods'], operations: [operation] }, 'false', () =>
-    operation === 'CREATE'
-      ? client.create(Pods, probePod(stage.namespace), { dryRun: true })
-      : client.delete(Pods, pod.metadata, { uid: pod.metadata.uid, dryRun: true }),
+  return enforce(
+    stage,
+    { apiGroups: [''], resources: ['pods'], operations: [operation] },
+    () => false,
+    () =>
+      operation === 'CREATE'
+        ? client.create(Pods, probePod(stage.namespace), { dryRun: true })
+        : client.delete(Pods, pod.metadata, { uid: pod.metadata.uid, dryRun: true }),
   );
 }
 
@@ -60,28 +82,9 @@ export async function refuse(stage, operation) {
  * It is in force once `isInForce` resolves to true.
  */
 export async function mutate(stage, rules, patchFor, isInForce) {
-  const tls = selfSigned('127.0.0.1');
-  const review = async (incoming, response) => {
-    const { request, ...envelope } = await json(incoming);
-    const patch = btoa(JSON.stringify(patchFor(request)));
-    const answer = { uid: request.uid, allowed: true, patchType: 'JSONPatch', patch };
-    response.setHeader('content-type', 'application/json').end(JSON.stringify({ ...envelope, response: answer }));
-  };
-  const server = https.createServer(tls, (incoming, response) => void review(incoming, response));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  stage.signal.addEventListener('abort', () => server.close().closeAllConnections());
-
-  const { metadata, namespaceSelector } = await scopeOf(stage);
-  const webhook = {
-    name: 'mutate.test.belay.dev',
-    namespaceSelector,
-    clientConfig: { url: `https://127.0.0.1:${server.address().port}/`, caBundle: btoa(tls.cert) },
-    rules,
-    admissionReviewVersions: ['v1'],
-    sideEffects: 'None',
-    failurePolicy: 'Ignore',
-  };
-  await client.create(Webhooks, { metadata, webhooks: [webhook] });
+  await startWebhook(stage, 'Mutating', rules, (request) => {
+    return { allowed: true, patchType: 'JSONPatch', patch: btoa(JSON.stringify(patchFor(request))) };
+  });
   await until(isInForce);
 }
 

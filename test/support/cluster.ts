@@ -17,6 +17,11 @@ if (!kubeconfig) throw new Error('These tests have no cluster. Run them with `np
 
 export const client = KubeClient.connect({ kubeconfig });
 
+const { minor } = await client.request({ method: 'GET', path: '/version' });
+/** For tests of what the oldest supported Kubernetes lacks. */
+export const isBefore = (version) => Number(minor) < Number(version.split('.')[1]);
+export const lacksResize = isBefore('1.33');
+
 /**
  * Vitest's `test` with two fixtures, which are safe in concurrent tests and are cleaned up afterwards:
  *

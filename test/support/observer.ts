@@ -44,8 +44,8 @@ export async function observePods(client, namespace, signal) {
     },
     /** The value of `restarts()` if the named pods, by default all, were replaced this often and no other was. */
     each: (times, only = names) => Object.fromEntries(names.map((name) => [name, only.includes(name) ? times : 0])),
-    /** Whether this watch has seen a pod as it was at that version. */
-    hasSeen: ({ metadata }) => pods.get(metadata)?.metadata.resourceVersion === metadata.resourceVersion,
+    /** A pod as this watch has last seen it. */
+    pod: (name) => pods.get({ namespace, name }),
     /** Stops expecting a pod that is scaled away. */
     forget: (name) => names.splice(names.indexOf(name), 1),
   };

@@ -44,6 +44,15 @@ export async function leftToAdmission(
   return repeated.length === 0 ? body : without(body, repeated);
 }
 
+/** Whether admission has made one of its items twice. Older API servers accept that in a StatefulSet. */
+export function repeatsAddition(stored: State, admitted: State): boolean {
+  return additionsIn(stored).some((path) => {
+    const items = valueAt(admitted, path.slice(0, -1));
+    const addition = valueAt(stored, path);
+    return Array.isArray(items) && items.filter((item) => isDeepStrictEqual(item, addition)).length > 1;
+  });
+}
+
 /** Whether admission has lengthened the list that an addition is, or is in. */
 export function hasGrown(sent: State, admitted: State, addition: FieldPath): boolean {
   const list = isItem(addition.at(-1) ?? '') ? addition.slice(0, -1) : addition;

@@ -8,7 +8,7 @@ import { controllerOf } from '../../kube/objects.ts';
 import type { KubeObject, Manifest } from '../../kube/types.ts';
 import type { Problem } from '../../kube/yaml/manifests.ts';
 import { isOwnerKind } from '../../workload/owners.ts';
-import { additionsCarried, hasGrown, leftToAdmission } from '../fields/injected.ts';
+import { additionsCarried, hasGrown, leftToAdmission, repeatsAddition } from '../fields/injected.ts';
 import { conflictsOf } from '../fields/managers.ts';
 import { dryRunOver } from '../send.ts';
 import { isAboutImmutability, isLimitOfApply, mayBeAboutDefinition } from '../server-problems.ts';
@@ -57,9 +57,9 @@ async function tryInPlace({ client }: Planner, change: Change): Promise<{ after:
   const dryRun = (write: Write): Promise<Manifest | ApiError> => dryRunOver(client, target, live, () => write);
   if (preferred?.serverSide) {
     const after = await dryRun(preferred);
-    if (!(after instanceof ApiError)) return { after, write: preferred };
+    if (!(after instanceof ApiError || repeatsAddition(live, after))) return { after, write: preferred };
     // Server-side apply cannot remove a default that the manifest has made invalid, or repeat a key. An update can.
-    if (after.code !== 422 && !isLimitOfApply(after)) return after;
+    if (after instanceof ApiError && after.code !== 422 && !isLimitOfApply(after)) return after;
   }
   const update = preferred && !preferred.serverSide ? preferred : { body: wanted };
   const { body, after } = await tryUpdate(change, update.body ?? wanted, (sent) => dryRun({ ...update, body: sent }));

@@ -4,6 +4,7 @@ import { StatefulServices } from '../../api/service/resource.ts';
 import { counted } from '../../base/phrases.ts';
 import type { KubeClient } from '../../kube/client/client.ts';
 import { ConfigMaps, Pods, StatefulSets } from '../../kube/resources.ts';
+import { lacksOfCluster } from '../../runtime/abilities.ts';
 import { followServices } from '../../service/view/follow.ts';
 import { followRollouts, type RolloutView, verdictOf } from '../../view/follow.ts';
 import { styled, type Terminal } from '../output/terminal.ts';
@@ -18,7 +19,7 @@ interface Scene {
   ending: Ending;
 }
 
-const scenesOf = (db: Database): Scene[] => [
+const scenesOf = (db: Database, canResize: boolean): Scene[] => [
   {
     title: 'A new image goes out one zone at a time.',
     changes: [[StatefulSets, demoSet(db, 'db:2')]],
@@ -30,7 +31,9 @@ const scenesOf = (db: Database): Scene[] => [
     ending: 'finished',
   },
   {
-    title: 'More memory is given to the running pods, and nothing restarts.',
+    title: canResize
+      ? 'More memory is given to the running pods, and nothing restarts.'
+      : 'More memory restarts the pods here. From Kubernetes 1.33 they are resized as they run.',
     changes: [
       [StatefulRollouts, demoRollout(db, { update: { resize: true } })],
       [StatefulSets, demoSet(db, 'db:2', '2Gi')],
@@ -59,7 +62,7 @@ const LINKED_CHANGE = 'A service changes what it exports. It goes first, and the
 
 export async function playScenes(terminal: Terminal, client: KubeClient, staging: Staging): Promise<void> {
   const db = { namespace: DEMO_NAMESPACE, name: 'db', replicas: 9, startupMs: staging.startupMs };
-  const scenes = scenesOf(db);
+  const scenes = scenesOf(db, !(await lacksOfCluster(client))?.resize);
   const announce = async (number: number, title: string): Promise<void> => {
     terminal.print('', styled('bold', `${number}. ${title}`), '');
     await staging.beforeScene(client);
