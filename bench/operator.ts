@@ -10,7 +10,7 @@ export async function startOperator(kubeconfig, flags = []) {
   void operator.exited.then(({ code, stdout, stderr }) => {
     if (code !== 0) throw new Error(`The operator failed. It ended with:\n${stdout.slice(-2000)}${stderr}`);
   });
-  await operator.printed('operator ready', { timeout: 120_000 });
+  await operator.printed('operator ready', { timeout: 600_000 });
   const { port } = JSON.parse(operator.stdout.split('\n').find((line) => line.includes('serving metrics')));
 
   /** The sum of the series of its metrics that match. */

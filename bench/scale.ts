@@ -1,28 +1,30 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { StatefulRollouts } from '../src/api/rollout/resource.ts';
 import { mapLimited } from '../src/base/concurrency.ts';
 import { Reflector } from '../src/kube/cache/reflector.ts';
-import { Pods, StatefulSets } from '../src/kube/resources.ts';
+import { PodDisruptionBudgets, Pods, StatefulSets } from '../src/kube/resources.ts';
 import { rollout, secret, statefulSet } from '../test/support/manifests.ts';
 import { until } from '../test/support/until.ts';
-import { median, medianAndRange, memoryOf, printTable } from './figures.ts';
+import { cpuMsOf, median, medianAndRange, memoryOf, printTable } from './figures.ts';
 import { applyTo, createNamespace } from './objects.ts';
 import { startOperator, WRITES } from './operator.ts';
 import { prepareWaves } from './waves.ts';
 
+const SIZES = [100, 1000, 3000];
 const SETS_PER_NAMESPACE = 10;
 const PODS_PER_SET = 10;
 const SECRETS_PER_SET = 5;
 const STARTS = 3;
 const REST_MS = 30_000;
 
-/** Grows one sandbox to 100 and then 1,000 StatefulSets, each with a rollout, and measures the operator at both. */
+/** Grows one sandbox to each number of StatefulSets, each with a rollout, and measures the operator there. */
 export async function scale(sandbox) {
   const namespaces = [];
   const columns = [];
   let roll;
   let made = 0;
-  for (const size of [100, 1000]) {
+  for (const size of SIZES) {
     console.error(`Growing the cluster to ${size} StatefulSets.`);
     while (namespaces.length * SETS_PER_NAMESPACE < size) namespaces.push(await createNamespace(sandbox.client));
     const indexes = Array.from({ length: size - made }, (_, offset) => made + offset);
@@ -30,12 +32,16 @@ export async function scale(sandbox) {
     made = size;
     roll ??= await prepareWaves(sandbox, namespaces[0]);
     await allSetsAreReady(sandbox);
+    await renewRollouts(sandbox);
     columns.push({ StatefulSets: size, ...(await measure(sandbox, roll)) });
+    console.error(columns.at(-1));
   }
   console.log(
     `Each set has a rollout, ${PODS_PER_SET} pods and ${SECRETS_PER_SET} unrelated 20 kB Secrets; a namespace has ${SETS_PER_NAMESPACE} sets`,
   );
-  console.log('(aims at 1,000: 200 MiB, ready in 10 s, no write at rest, and reactions within twice those at 100)');
+  console.log(
+    '(aims at 1,000: 200 MiB, a first start in 30 s, ready in 10 s, no write at rest, and reactions within twice those at 100)',
+  );
   printTable(Object.keys(columns[0]).map((label) => [label, ...columns.map((column) => column[label])]));
 }
 
@@ -46,6 +52,16 @@ async function addSet({ client }, namespace, index) {
   );
   const set = statefulSet({ name, replicas: PODS_PER_SET, pod: { topologySpreadConstraints: undefined } });
   for (const manifest of [set, rollout({}, name), ...secrets]) await applyTo(client, namespace, manifest);
+}
+
+/** So that a first start finds every rollout without a status and a budget. */
+async function renewRollouts({ client }) {
+  const known = (await client.list(StatefulRollouts)).filter(({ status }) => status);
+  await mapLimited(known, 4, async ({ metadata, spec }) => {
+    await client.delete(StatefulRollouts, metadata, { uid: metadata.uid });
+    await applyTo(client, metadata.namespace, rollout(spec, metadata.name));
+  });
+  await until(async () => (await client.list(PodDisruptionBudgets)).length === 0, { timeout: 600_000, interval: 1000 });
 }
 
 async function allSetsAreReady({ client }) {
@@ -76,13 +92,15 @@ async function measure({ client, kubeconfig }, roll) {
     try {
       const ready = seconds();
       await operator.idle();
-      return { ready, caughtUp: seconds(), ...(await work?.(operator)), peak: memoryOf(operator.pid).peak };
+      const start = { ready, caughtUp: seconds(), cpu: cpuMsOf(operator.pid) / 1000 };
+      return { ...start, ...(await work?.(operator)), peak: memoryOf(operator.pid).peak };
     } finally {
       await operator.stop();
     }
   };
-  // The first start finds rollouts that have no status and no budget yet.
   const first = await withOperator(async (operator) => {
+    const left = (await client.list(StatefulRollouts)).filter(({ status }) => status?.phase !== 'Ready');
+    if (left.length > 0) throw new Error(`The operator is idle, but ${left.length} rollouts are not Ready.`);
     await roll(1);
     await operator.idle();
   });
@@ -100,6 +118,7 @@ async function measure({ client, kubeconfig }, roll) {
     );
   return {
     'First start: all rollouts taken up, s': first.caughtUp.toFixed(1),
+    'First start: CPU of the operator, s': first.cpu.toFixed(1),
     'First start: peak memory, MiB': first.peak.toFixed(0),
     'Restart: ready, s': across('ready', 1),
     'Restart: all rollouts checked, s': across('caughtUp', 1),

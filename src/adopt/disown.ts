@@ -2,6 +2,7 @@
 import type { Changeset } from '../api/changeset.ts';
 import {
   CONFIG_ANNOTATION,
+  MARK_ANNOTATION,
   PROGRESS_ANNOTATION,
   RESTART_ANNOTATION,
   UPDATING_GATE,
@@ -25,7 +26,7 @@ import { absence, objectionTo, type Proposal } from './eligibility.ts';
 import { disowned, planEdit } from './marks.ts';
 import { sourceOf } from './source.ts';
 
-const POD_ANNOTATIONS = [CONFIG_ANNOTATION, RESTART_ANNOTATION, ZONE_ANNOTATION, PROGRESS_ANNOTATION];
+const POD_ANNOTATIONS = [CONFIG_ANNOTATION, RESTART_ANNOTATION, ZONE_ANNOTATION, PROGRESS_ANNOTATION, MARK_ANNOTATION];
 
 /** The advice is what the user must hear before any step is taken. */
 export async function planDisown(client: KubeClient, target: Target, changesets: Changeset[]): Promise<Proposal> {
