@@ -50,6 +50,20 @@ test.concurrent.for([
   );
 });
 
+test.concurrent('a write is assumed only over the version that it replaced', async ({ stage, expect }) => {
+  const first = await create(stage, 'c');
+  const { proxy, reflector } = await reflect(stage);
+  proxy.holds = () => true;
+  const second = await stage.patch(ConfigMaps, 'c', { data: { n: '2' } });
+  const third = await stage.patch(ConfigMaps, 'c', { data: { n: '3' } });
+  const after = (written, replaced) => {
+    reflector.assume(written, replaced);
+    return reflector.get(first.metadata);
+  };
+  expect([after(third, second), after(second, first), after(third, second)]).toEqual([first, second, third]);
+  expect(after(second, first)).toEqual(third);
+});
+
 test.concurrent('a watch resumes from its last bookmark', async ({ stage, expect }) => {
   const { proxy } = await reflect(stage);
   const { resourceVersion } = (
