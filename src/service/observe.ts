@@ -94,7 +94,7 @@ export async function observe(observer: Observer, service: StatefulService, aske
     formerPorts(service, spec).length > 0 ? findPortUsers(observer, service, published) : undefined,
   ]);
   const isSetDue = due.some(({ resource }) => resource.kind === 'StatefulSet');
-  const hasChange = lag !== undefined || rollout?.status?.current !== undefined || isSetDue;
+  const hasChange = lag !== undefined || isSetDue || mayRestartPods(rollout);
   return {
     ...resolution,
     ...members,
@@ -160,6 +160,14 @@ export async function readChildren(
     ),
   );
   return new Map(children.flatMap((child, index) => (objects[index] ? [[idOf(child), objects[index]]] : [])));
+}
+
+/** A rollout that stops at an obstacle has not compared its pods, so that it shows no change means nothing. */
+function mayRestartPods(rollout: StatefulRollout | undefined): boolean {
+  const { current, phase, reason } = rollout?.status ?? {};
+  return (
+    current !== undefined || phase === 'Stalled' || reason === 'StatefulSetChanging' || reason === 'StatefulSetMissing'
+  );
 }
 
 /** Within a cycle of links no one can go first. */
