@@ -5,7 +5,9 @@ import type { ServiceSpec } from '../../api/service/spec.ts';
 import type { ServiceStatus } from '../../api/service/status.ts';
 import { listed } from '../../base/phrases.ts';
 import type { Pod } from '../../kube/types.ts';
-import { isReady, parsePodName } from '../../workload/pod.ts';
+import { namesOf } from '../../members/member.ts';
+import { isReady, parsePodName, readinessChangedAt } from '../../workload/pod.ts';
+import { peersOf } from '../names.ts';
 import { isHeldByAnother } from '../steering/hold.ts';
 import { type Wait, wait } from '../wait.ts';
 
@@ -85,13 +87,27 @@ export function removalRequest(facts: ScalingFacts): Omit<ClearanceRequest, 'v'>
   return { by: `statefulservice/${name}, which is scaling`, remove };
 }
 
-function awaitClearance(
-  { rollout, now }: ScalingFacts,
-  request: Omit<ClearanceRequest, 'v'>,
-  goal: string,
-): Wait | undefined {
+/** A yes stands for some seconds, in which the rollout may have missed a pod's failure or recovery, as after a crash. */
+function isOvertaken(
+  { service, replicas, pods, rollout }: ScalingFacts,
+  { remove }: Pick<ClearanceRequest, 'remove'>,
+  clearedAt: string,
+): boolean {
+  const ready = new Map(pods.filter(isReady).map((pod) => [pod.metadata.name, pod]));
+  const leaving = ready.get(remove?.pod ?? '');
+  if (!leaving || remove?.to === 0) return false;
+  const down = namesOf(peersOf(service.metadata, replicas)).filter((name) => !ready.has(name));
+  const judged = rollout.status?.zones?.flatMap(({ members = [] }) => members) ?? [];
+  const wasUp = namesOf(judged.filter(({ state }) => state === 'Updated' || state === 'Outdated'));
+  // Kubernetes keeps whole seconds.
+  const hasRecovered = readinessChangedAt(leaving) > Date.parse(clearedAt) - 1000;
+  return down.some((name) => hasRecovered || wasUp.includes(name));
+}
+
+function awaitClearance(facts: ScalingFacts, request: Omit<ClearanceRequest, 'v'>, goal: string): Wait | undefined {
+  const { rollout, now } = facts;
   const answer = answerTo(rollout, request, now);
-  if (answer?.clearedAt) return undefined;
+  if (answer?.clearedAt && !isOvertaken(facts, request, answer.clearedAt)) return undefined;
   const override = `To scale down all the same, set spec.scaling.forceTo: ${request.remove?.to}.`;
   const { phase, message: trouble } = rollout.status ?? {};
   if (!answer?.reason) {

@@ -15,6 +15,8 @@ export function selected(objects, { labelSelector } = {}) {
 export class ModelClient extends KubeClient {
   /** The tick at which it last listed StatefulSets, with which a rollout's look at the API server begins. */
   lookedAt;
+  /** The same for pods. */
+  sawPodsAt;
   #world;
   #operator;
   #isRetriedInRealTime = false;
@@ -53,6 +55,7 @@ export class ModelClient extends KubeClient {
   async list({ kind }, options) {
     await this.travel();
     if (kind === 'StatefulSet') this.lookedAt = this.#world.clock.tick();
+    if (kind === 'Pod') this.sawPodsAt = this.#world.clock.tick();
     return selected(this.#world.server.list(kind), options);
   }
 

@@ -70,7 +70,7 @@ export class Cluster {
     Object.assign(pod, facts);
     pod.crashing = pod.runs?.includes('crashes');
     const ready = Boolean(pod.runs) && !pod.crashing && !pod.terminating && !pod.probeFails;
-    if (ready !== pod.ready) Object.assign(pod, { ready, changedAt: clock.now });
+    if (ready !== pod.ready) Object.assign(pod, { ready, changedAt: clock.now, changedTick: clock.tick() });
     const { metadata, spec } = server.get('Pod', pod.name) ?? pod.manifest;
     const deletionTimestamp = pod.terminating ? timestamp(clock.now) : undefined;
     pod.uid = server.put('Pod', {

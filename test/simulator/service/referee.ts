@@ -214,7 +214,8 @@ export class Referee {
     const failsGate = (other) => other?.runs?.includes('failsGate');
     const down = staying.find(isDown) ?? cluster.podsOf(pod.service).find(({ ordinal }) => ordinal > pod.ordinal);
     const unwell = staying.find((seat) => failsGate(seat.pod));
-    const isRace = this.#surprisedAt > this.#clearedAt.get(pod.service);
+    const isRace =
+      Math.max(this.#surprisedAt, pod.changedTick) > (down ? this.#author.sawPodsAt : this.#clearedAt.get(pod.service));
     this.counts.disruptions++;
     if (down) this.#breach('promise 1', `${pod.name} was scaled away, though ${down.name} is unavailable`, isRace);
     else if (unwell)

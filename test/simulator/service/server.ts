@@ -54,6 +54,7 @@ export class Server {
     if (!this.#objects.has(kind)) this.#objects.set(kind, new Map());
     this.#objects.get(kind).set(name, stored);
     for (const watcher of this.watchers) watcher(kind, name, stored, old);
+    if (!old && metadata.ownerReferences) this.#collectIfOwnerless(stored);
     return this.get(kind, name);
   }
 
@@ -110,6 +111,13 @@ export class Server {
   #resize(claim, storage, dryRun) {
     if (!this.#world.layout.claimsCanGrow) throw refusal(403, 'its class does not support resize');
     return dryRun ? claim : this.put(claim.kind, mergePatch(claim, { spec: { resources: { requests: { storage } } } }));
+  }
+
+  /** A reconcile that is under way can still make a child for an owner that has gone. */
+  #collectIfOwnerless({ kind, metadata }) {
+    const [owner] = metadata.ownerReferences;
+    if (this.get(owner.kind, owner.name)?.metadata.uid === owner.uid) return;
+    this.#world.clock.after(this.#world.layout.controllerMs, () => this.delete(kind, metadata, {}));
   }
 
   #dependentsOf({ kind, metadata }) {
