@@ -17,8 +17,19 @@ interface Use {
 
 type Options = Turn & Grants;
 
+// Every event of a rollout's pods has its spec checked again.
+const soundUnder = new WeakMap<RolloutSpec, Grants>();
+
 /** The first fault in a spec's actions or windows, with its field. Finding it now spares a rollout from failing halfway. */
 export async function findSpecProblem(spec: RolloutSpec, options: Options): Promise<string | undefined> {
+  const grants = soundUnder.get(spec);
+  if (grants && grants.allowExec === options.allowExec && grants.prometheus === options.prometheus) return undefined;
+  const problem = await checkSpec(spec, options);
+  if (!problem) soundUnder.set(spec, { allowExec: options.allowExec, prometheus: options.prometheus });
+  return problem;
+}
+
+async function checkSpec(spec: RolloutSpec, options: Options): Promise<string | undefined> {
   if (spec.preflight?.command && !options.allowExec) {
     return 'spec.preflight.command is off; remove it, or start the operator with --allow-exec.';
   }

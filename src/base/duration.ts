@@ -12,8 +12,8 @@ export function parseDuration(text: string): number {
     );
   }
   let total = 0;
-  for (const [, amount, unit = ''] of text.matchAll(/([\d.]+)(ms|s|m|h)/g)) {
-    total += Number(amount) * (UNIT_MS[unit] ?? 0);
+  for (const part of text.match(/[\d.]+[a-z]+/g) ?? []) {
+    total += parseFloat(part) * (UNIT_MS[part.replace(/[\d.]+/, '')] ?? 0);
   }
   return Math.round(total);
 }

@@ -80,12 +80,9 @@ export function hashConfig(
     watched.push(...relevant);
     intended.push(...(digests?.intent ? [digests.intent] : relevant));
   }
-  return {
-    keyId: hash('key id').slice(0, 8),
-    sources,
-    fingerprint: hash(watched.join()),
-    intent: hash(intended.join()),
-  };
+  const fingerprint = hash(watched.join());
+  const intent = used.some(({ digests }) => digests?.intent) ? hash(intended.join()) : fingerprint;
+  return { keyId: hash('key id').slice(0, 8), sources, fingerprint, intent };
 }
 
 /** By object, the keys that differ and are not ignored. An object that only one side knows says nothing. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { KubeObject } from '../../kube/types.ts';
 
 // All of these are stored in clusters. Changing one would orphan objects or restart pods.
@@ -53,5 +53,5 @@ export function childName({ metadata }: KubeObject): string {
 
 /** A short, unkeyed digest. Never give it a secret. */
 export function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 8);
+  return hash('sha256', JSON.stringify(value)).slice(0, 8);
 }

@@ -7,21 +7,21 @@ import type { Memory } from '../decision.ts';
 import { countMethods, including, type Names, touchedBy, updatedByWaves, withMethod, without } from './pod-lists.ts';
 import { withinLimits, withTurn, withWave, withWavesEnded } from './timeline.ts';
 
-type Effect<Details> = (run: Run, fact: Details, now: string) => Partial<Run>;
+type Effect<Details> = (run: Run, fact: Details, now: number) => Partial<Run>;
 
 const effect = <Details = object>(apply: Effect<Details>): Effect<Details> => apply;
 
 const EFFECTS = {
-  Turned: effect<{ turn: Turn['kind']; detail?: string }>(({ timeline }, { turn, detail }, at) => ({
-    timeline: withTurn(timeline, { kind: turn, at, detail }),
+  Turned: effect<{ turn: Turn['kind']; detail?: string }>(({ timeline }, { turn, detail }, now) => ({
+    timeline: withTurn(timeline, { kind: turn, detail }, now),
   })),
-  Approved: effect<{ zone: string }>((run, { zone }, at) => ({
+  Approved: effect<{ zone: string }>((run, { zone }, now) => ({
     approvedZones: including(run.approvedZones, [zone]),
-    timeline: withTurn(run.timeline, { kind: 'Approved', at, detail: zone }),
+    timeline: withTurn(run.timeline, { kind: 'Approved', detail: zone }, now),
   })),
   ChangedOutside: effect<{ pods: Names }>((run, { pods }) => ({ changedOutside: including(run.changedOutside, pods) })),
   LeaderSeen: effect<{ pod: string }>((_, { pod }) => ({ leader: pod })),
-  HandoverAsked: effect<{ isDuty?: boolean }>((_run, _fact, now) => ({ handoverAt: now })),
+  HandoverAsked: effect<{ isDuty?: boolean }>((_run, _fact, now) => ({ handoverAt: instant(now) })),
 
   Preflighted: effect<{ part?: string; skipped?: string }>((run, { part, skipped }) => ({
     preflighted: including(run.preflighted, part ? [part] : []),
@@ -58,7 +58,8 @@ const EFFECTS = {
   }),
   Relabelled: effect<{ pods: Names }>(({ inPlace, timeline }, { pods: due }, now) => {
     const pods = due.filter((name) => !inPlace?.Relabel?.includes(name));
-    const entry = { kind: 'Regular', method: 'Relabel', pods, startedAt: now, endedAt: now } as const;
+    const at = instant(now);
+    const entry = { kind: 'Regular', method: 'Relabel', pods, startedAt: at, endedAt: at } as const;
     return pods.length > 0
       ? { inPlace: withMethod(inPlace, 'Relabel', pods), timeline: withWave(timeline, entry) }
       : {};
@@ -75,7 +76,7 @@ const EFFECTS = {
     return {
       wave: undefined,
       soak: wasCure ? { zone: (soak ?? wave).zone } : soak,
-      timeline: withWavesEnded(timeline, now),
+      timeline: withWavesEnded(timeline, instant(now)),
     };
   }),
   AfterPodDue: effect<{ pods: Names }>((run, { pods }) => ({ afterPodDue: including(run.afterPodDue, pods) })),
@@ -89,17 +90,17 @@ const EFFECTS = {
   })),
   SuspectsCleared: effect(() => ({ suspects: undefined })),
 
-  Blocked: effect((run, _, now) => ({ blockedSince: run.blockedSince ?? now })),
+  Blocked: effect((run, _, now) => ({ blockedSince: run.blockedSince ?? instant(now) })),
   Unblocked: effect(() => ({ blockedSince: undefined })),
-  Halted: effect<{ halt: Run['halt'] }>(({ timeline }, { halt }, at) => ({
+  Halted: effect<{ halt: Run['halt'] }>(({ timeline }, { halt }, now) => ({
     halt,
-    timeline: halt ? withTurn(timeline, { kind: 'Halted', at, detail: halt.message }) : timeline,
+    timeline: halt ? withTurn(timeline, { kind: 'Halted', detail: halt.message }, now) : timeline,
   })),
   /** A pod that is still outdated may be restarted once more. */
   Retried: effect<{ outdated: Names }>(({ restarted, timeline }, { outdated }, now) => ({
     halt: undefined,
-    timeline: withTurn(timeline, { kind: 'Retried', at: now }),
-    retriedAt: now,
+    timeline: withTurn(timeline, { kind: 'Retried' }, now),
+    retriedAt: instant(now),
     restarted: restarted?.filter((name) => !outdated.includes(name)),
   })),
 };
@@ -147,7 +148,7 @@ function recordInRun(memory: Memory, fact: Fact, now: number): Memory {
   if (fact.kind === 'StockTaken') return amended(memory, fact.stock);
   if (fact.kind === 'RunCompleted') return archived(memory, 'Completed', instant(now));
   if (fact.kind !== 'RunStarted') {
-    const current = run && amended(run, (EFFECTS[fact.kind] as Effect<Fact>)(run, fact, instant(now)));
+    const current = run && amended(run, (EFFECTS[fact.kind] as Effect<Fact>)(run, fact, now));
     return amended(memory, { current });
   }
   const [serial, startedAt] = [(memory.serial ?? 0) + 1, instant(now)];

@@ -31,9 +31,10 @@ export const takeStock: Rule<Outset> = ({ snapshot, memory }) => {
 
 /** Starts a run when pods are outdated, or a new one when what they should run has changed again. */
 export const followChanges: Rule<Outset> = ({ snapshot, memory: { current, requests }, members }) => {
+  if (!current && !members.some(isOutdated)) return undefined;
   const targets = snapshot.sets.map((set) => targetOf(snapshot, set, set.status?.updateRevision, 'fingerprint'));
   const target = digest([snapshot.rollout.metadata.uid, targets, requests?.restart]);
-  if (current ? current.revision.endsWith(`-${target}`) : !members.some(isOutdated)) return undefined;
+  if (current?.revision.endsWith(`-${target}`)) return undefined;
   const keepsHalt = current?.halt?.change === groundsOf(snapshot).change;
   const config = members.flatMap(({ drift }) => drift.flatMap((part) => (part.kind === 'Config' && part.source) || []));
   // Creation times are rounded down.

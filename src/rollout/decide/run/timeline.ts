@@ -2,6 +2,7 @@
 import type { PastRun } from '../../../api/rollout/status.ts';
 import type { Timeline, Turn, WaveEntry } from '../../../api/rollout/story.ts';
 import { clipped } from '../../../base/phrases.ts';
+import { instant } from '../../../base/time.ts';
 
 /** For the run under way, and again for all past runs together. */
 export const LIMITS = { waves: 100, pods: 1000, turns: 30 };
@@ -35,15 +36,19 @@ export function withWavesEnded(timeline: Timeline | undefined, endedAt: string):
   return waves ? { ...timeline, waves } : timeline;
 }
 
-export function withTurn(timeline: Timeline | undefined, { kind, at, detail }: Turn): Timeline | undefined {
+export function withTurn(
+  timeline: Timeline | undefined,
+  { kind, detail: said }: Omit<Turn, 'at'>,
+  now: number,
+): Timeline | undefined {
   const { turns: earlier = [], moreTurns = 0 } = timeline ?? {};
-  const turn = { kind, at, detail: detail && clipped(detail, MAX_DETAIL_LENGTH) };
-  if (!isNews(earlier, turn)) return timeline;
-  const turns = [...earlier, turn].slice(-LIMITS.turns);
+  const detail = said && clipped(said, MAX_DETAIL_LENGTH);
+  if (!isNews(earlier, { kind, detail })) return timeline;
+  const turns = [...earlier, { kind, at: instant(now), detail }].slice(-LIMITS.turns);
   return { ...timeline, turns, moreTurns: moreTurns + earlier.length + 1 - turns.length || undefined };
 }
 
-function isNews(earlier: readonly Turn[], { kind, detail }: Turn): boolean {
+function isNews(earlier: readonly Turn[], { kind, detail }: Omit<Turn, 'at'>): boolean {
   const last = earlier.findLast((turn) => STATES.some((pair) => pair.includes(kind) && pair.includes(turn.kind)));
   if (kind === 'AwaitingApproval' || kind === 'Approved') return last?.kind !== kind || last.detail !== detail;
   return last ? last.kind !== kind : kind === 'Halted' || kind === 'Paused';
