@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -12,9 +12,11 @@ export async function loadSimulator(mutation) {
   const folder = await mkdtemp(path.join(tmpdir(), 'belay-simulator-'));
   const outfile = path.join(folder, 'simulator.cjs');
   try {
-    await build({
+    const { outputFiles } = await build({
       entryPoints: [pathOf('search.ts')],
       outfile,
+      write: false,
+      supported: { 'object-rest-spread': false },
       bundle: true,
       // No history has an expression, and CEL is most of the code.
       external: ['@bufbuild/*'],
@@ -23,10 +25,20 @@ export async function loadSimulator(mutation) {
       logLevel: 'silent',
       plugins: mutation ? [{ name: 'mutate', setup: (bundler) => mutate(bundler, mutation) }] : [],
     });
+    await writeFile(outfile, withFastSpreads(outputFiles[0].text));
     return createRequire(import.meta.url)(outfile);
   } finally {
     await rm(folder, { recursive: true });
   }
+}
+
+/**
+ * Node 20 gives each result of `{ ...a, b }` a hidden class of its own, which slows all the code that reads it.
+ * `Object.assign` does not. The two differ only for a key named `__proto__`, and for a getter beside the spread.
+ */
+function withFastSpreads(code) {
+  const helpers = /^var __spreadValues = [^]*?^var __spreadProps = .*$/m;
+  return code.replace(helpers, 'var __spreadValues = Object.assign, __spreadProps = Object.assign;');
 }
 
 export async function mutatedSource({ rule, file, from, to }) {

@@ -1,8 +1,12 @@
 import { writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
 import { Command, InvalidArgumentError } from 'commander';
 import { loadSimulator, mutatedSource } from './bundle.ts';
 import { HEALTH_SEEDS, IN_PLACE_SEEDS, LARGE_SEEDS, SERVICE_SEEDS } from './history.ts';
+import { searchInJobs } from './jobs.ts';
 import { MUTATIONS } from './mutations.ts';
+
+const PROGRESS_MS = 30_000;
 
 function wholeNumber(text) {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
@@ -17,6 +21,7 @@ const options = new Command('npm run simulate --')
   .option('--health', `play histories with scaling, monitor and rollback, whose seeds are above ${HEALTH_SEEDS}`)
   .option('--large', `play histories of up to 30 pods, with windows and freezes, whose seeds are above ${LARGE_SEEDS}`)
   .option('--services', `play StatefulServices with links, whose seeds are above ${SERVICE_SEEDS}`)
+  .option('--jobs <count>', 'how many processes play them', wholeNumber, 1)
   .option('--keep-going', 'list every seed that breaks a rule, instead of explaining the first')
   .option(
     '--mutants [text]',
@@ -32,19 +37,26 @@ if (options.health) options.seed += HEALTH_SEEDS;
 if (options.large) options.seed += LARGE_SEEDS;
 if (options.services) options.seed += SERVICE_SEEDS;
 
-function summary({ histories, reconciles, disruptions, races }) {
-  const { user, system } = process.cpuUsage();
-  const seconds = ((user + system) / 1e6).toFixed(0);
-  return `${histories} histories, ${reconciles} reconciles, ${disruptions} pods taken down, ${races} races, ${seconds} s of CPU`;
+function summary({ histories, reconciles, disruptions, races, cpuSeconds }) {
+  return `${histories} histories, ${reconciles} reconciles, ${disruptions} pods taken down, ${races} races, ${cpuSeconds.toFixed(0)} s of CPU`;
 }
 
 async function simulate() {
-  const { search, describeFailure } = await loadSimulator();
-  const onProgress = (totals) => totals.histories % 1000 === 0 && console.error(summary(totals));
   let listed = 0;
   const list = ({ seed, rule, detail }) => console.log(`${++listed}. Seed ${seed} breaks ${rule}: ${detail}`);
-  const { totals, failure } = await search({ ...options, onProgress, onViolation: options.keepGoing && list });
-  console.log(failure ? describeFailure(failure) : `${listed || 'No'} violations in ${summary(totals)}.`);
+  const verdict = (totals) => `${listed || 'No'} violations in ${summary(totals)}.`;
+  let soFar;
+  const tell = () => soFar && console.error(`Up to seed ${options.seed + soFar.histories - 1}: ${verdict(soFar)}`);
+  setInterval(tell, PROGRESS_MS).unref();
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.once(signal, () => {
+      tell();
+      process.exit(128 + constants.signals[signal]);
+    });
+  }
+  const onProgress = (totals) => (soFar = totals);
+  const { totals, failure } = await searchInJobs({ ...options, onProgress, onViolation: options.keepGoing && list });
+  console.log(failure?.description ?? verdict(totals));
   return !failure && listed === 0;
 }
 

@@ -9,13 +9,12 @@ export { pins, transcriptOf } from './pins.ts';
  * Unless `shrink` is false, that one is cut down to the least that still breaks the same rule. A break of the rule
  * named `passOver` does not count. With `onViolation`, each is only reported, and the search goes on.
  */
-export async function search({ seed: first, histories, shrink = true, passOver, onViolation, onProgress }) {
+export async function search({ seed: first, histories, shrink = true, passOver, onViolation }) {
   const totals = { histories: 0, reconciles: 0, disruptions: 0, races: 0 };
   for (let seed = first; seed < first + histories; seed++) {
     const { violation, counts } = await play(historyOf(seed));
     totals.histories++;
     for (const [name, count] of Object.entries(counts)) totals[name] += count;
-    onProgress?.(totals);
     if (violation) onViolation?.({ seed, ...violation });
     if (!violation || onViolation || violation.rule === passOver) continue;
     if (!shrink) return { totals, failure: { seed, ...violation } };

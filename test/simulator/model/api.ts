@@ -1,3 +1,4 @@
+import { memoize } from '../../../src/base/memoize.ts';
 import { digestValues } from '../../../src/config/hashes.ts';
 import { ApiError } from '../../../src/kube/errors.ts';
 import { metadataOf, ZONE_LABEL } from '../../support/rollout-objects.ts';
@@ -8,7 +9,17 @@ const merged = (map, patch) =>
   Object.fromEntries(Object.entries({ ...map, ...patch }).filter(([, value]) => value !== null));
 /** A history aims its faults at `deletePod`, and a change of a pod's spec is the same moment. */
 const requestFor = (patch) => (patch.spec ? 'deletePod' : 'patchPod');
-const asStored = (value) => JSON.parse(JSON.stringify(value));
+const digestsOf = memoize((object, kind) => digestValues(kind, object));
+
+/** As after a round trip through JSON. What is the very object that was stored before has had its own. */
+function asStored(value, stored) {
+  if (typeof value === 'number') return Number.isFinite(value) ? value : null;
+  if (typeof value !== 'object' || value === null || value === stored) return value ?? null;
+  if (Array.isArray(value)) return value.map((item, index) => asStored(item, stored?.[index]));
+  const copy = {};
+  for (const key of Object.keys(value)) if (value[key] !== undefined) copy[key] = asStored(value[key], stored?.[key]);
+  return copy;
+}
 
 /** A `Reader` over objects by resource and name. `request` stands between it and the reads that others can race. */
 export function readerOf({ inPlace, workload }, objects, request = async (_, read) => read()) {
@@ -30,7 +41,7 @@ export function readerOf({ inPlace, workload }, objects, request = async (_, rea
     },
     async config(_, { kind, name }) {
       const object = objects.config.get(name);
-      return object && digestValues(kind, object);
+      return object && digestsOf(object, kind);
     },
   };
 }
@@ -112,7 +123,7 @@ export function clientOf(world, operator) {
         write('writeStatus', () => {
           const rollout = existing('rollouts', metadata.name, metadata);
           referee.reporting(operator, status, metadata.resourceVersion !== undefined);
-          store.put('rollouts', { ...rollout, status: asStored(status) });
+          store.put('rollouts', { ...rollout, status: asStored(status, rollout.status) });
           return store.get('rollouts', metadata.name);
         }),
       PodDisruptionBudget: ({ metadata, spec }) =>

@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
+import { isSameJson } from '../../../src/kube/content.ts';
 import { metadataOf, timestamp } from '../../support/rollout-objects.ts';
 
 const DISRUPTION_MS = 120_000;
@@ -56,7 +56,7 @@ export class Budgets {
     const disruptionsAllowed = Math.max(0, currentHealthy - desiredHealthy);
     const observedGeneration = metadata.generation;
     const status = { observedGeneration, currentHealthy, desiredHealthy, disruptionsAllowed, disruptedPods };
-    if (!isDeepStrictEqual(status, budget.status)) store.put('budgets', { ...budget, status });
+    if (!isSameJson(status, budget.status)) store.put('budgets', { ...budget, status });
     for (const pod of workload.pods.values()) if (pod.isRestarting) this.#world.referee.requireBooking(pod);
   }
 }

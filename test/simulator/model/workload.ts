@@ -60,12 +60,14 @@ export class Workload {
 
   /** The ordinals that the sets should have, each with its pod if it has one. Volumes pin an ordinal to its zone. */
   seats(sets = this.sets) {
-    return sets.flatMap((set) =>
-      Array.from({ length: set.replicas }, (_, index) => {
+    const seats = [];
+    for (const set of sets) {
+      for (let index = 0; index < set.replicas; index++) {
         const name = `${set.name}-${set.first + index}`;
-        return { name, set, zone: set.zones[index % set.zones.length], pod: this.pods.get(name) };
-      }),
-    );
+        seats.push({ name, set, zone: set.zones[index % set.zones.length], pod: this.pods.get(name) });
+      }
+    }
+    return seats;
   }
 
   /** The truth, whether or not anyone has asked. A starving change shows on the leader, as when that counts its replicas. */
