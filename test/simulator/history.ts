@@ -162,7 +162,7 @@ const historyOfHealth = fc
     layout: { ...base.layout, ...health, gates: true, usesConfig: base.layout.usesConfig && 'Secret' },
   }));
 
-/** Seeds above this play histories of up to 30 pods, with windows and freezes. */
+/** Seeds above this play histories of up to 30 pods, with windows, freezes and `preflight.pull`. */
 export const LARGE_SEEDS = 300_000_000;
 
 const largeHistory = fc
@@ -187,7 +187,8 @@ const largeHistory = fc
     const moved = base.events.map((it) =>
       'pod' in it.event ? { ...it, event: { ...it.event, pod: it.event.pod + firstPod } } : it,
     );
-    return { ...base, events: [...freezes, ...moved], layout: { ...base.layout, ...large } };
+    const pull = !base.layout.update && firstPod % 2 === 1;
+    return { ...base, events: [...freezes, ...moved], layout: { ...base.layout, ...large, pull } };
   });
 
 /** Seeds above this play StatefulServices with links. */
@@ -218,6 +219,7 @@ export function rolloutSpecOf(chosen) {
     waveTimeout: chosen.waveTimeout,
     approval: chosen.approval ? 'PerZone' : 'None',
     windows: chosen.windows ? [{ start: '*/2 * * * *', duration: '1m' }] : undefined,
+    preflight: chosen.pull ? { pull: true } : undefined,
     gates: chosen.gates ? [{ name: 'healthy', ...action('/gate') }] : undefined,
     monitor: chosen.monitor ? { interval: `${MONITOR_SECONDS}s` } : undefined,
     hooks: chosen.hooks === 'none' ? undefined : Object.fromEntries(hooks),

@@ -213,7 +213,15 @@ export const MUTATIONS = [
   ]),
   lock('a halt keeps drains out', 193, 'current?.halt'),
   guard('obey a freeze', LARGE_SEEDS + 3, 'obeyFreeze'),
-  guard('keep to the windows', LARGE_SEEDS + 13, 'awaitWindow'),
+  guard('keep to the windows', LARGE_SEEDS + 5, 'awaitWindow'),
+  mutation('a wave with hooks waits like any other', LARGE_SEEDS + 5, 'rollout/decide/guards/delay.ts', [
+    'if (hasBegun(situation, proposal))',
+    'if (situation.spec.hooks)',
+  ]),
+  mutation('preflight pulls a new image', LARGE_SEEDS + 1, 'update/recreate.ts', [
+    'spec.preflight?.pull === true',
+    'false',
+  ]),
   ...IN_PLACE,
   ...HEALTH,
   ...CONDUCT,

@@ -1,6 +1,6 @@
 import { ConductReferee } from './conduct-referee.ts';
 import { HealthReferee } from './health-referee.ts';
-import { findBreach, findGentleBreach } from './rules.ts';
+import { findBreach, findDelay, findGentleBreach } from './rules.ts';
 
 const RECONCILES_PER_POD = 1000;
 /** A gate that has failed is not asked again for this long, so the failure stands. */
@@ -142,6 +142,7 @@ export class Referee {
     const { look, startedAt, begunAt } = this.#passes.get(operator);
     this.health.reporting(status, startedAt);
     this.conduct.reporting(status, begunAt);
+    if (status.reason === 'RunningHook') this.#preparing(this.#passes.get(operator), status.current);
     const wave = (status.current?.wave?.pods ?? []).map(({ uid }) => uid);
     for (const [other, pass] of this.#passes) {
       const isCalledOff = other !== operator && isGuarded && pass.look?.wave?.some((uid) => !wave.includes(uid));
@@ -239,6 +240,16 @@ export class Referee {
     if (!pod.ready || isRace) return;
     this.#away.set(pod.name, pod.zone);
     this.lastRestart = facts.isRollback ? undefined : { zone: pod.zone, at: clock.now };
+  }
+
+  /** Status records the pods of a wave before their beforePod runs, and from then on the wave has begun. */
+  #preparing(pass, { afterPodDue = [] } = {}) {
+    const { workload, rollout } = this.#world;
+    const name = afterPodDue.find((due) => !rollout.status.current?.afterPodDue?.includes(due));
+    const pod = workload.pods.get(name);
+    const delay = pod?.ready && findDelay(this.#factsAbout(pod, pass, 'hook'));
+    if (delay && !(pass.look && this.#hasRaced(pass.look)))
+      this.fail('delays', `the wave of ${name} began, though ${delay}`);
   }
 
   #hasRaced({ tick, reportedAt = tick, isUndone, isOvertaken }) {

@@ -54,9 +54,13 @@ function pacing({ pod, layout, isRollback, referee, now }) {
   return isEarly && `zone ${last.zone} has not soaked`;
 }
 
-/** A wave whose beforePod hooks have begun may end, so with hooks nothing can be told from the time alone. */
-function notDelayed({ layout, isRollback, isFrozen, lookedAt, now }) {
-  if (isRollback || layout.hooks !== 'none') return undefined;
+/** A wave whose beforePod hooks have begun may end, so one with hooks is judged when it begins. */
+function notDelayed(facts) {
+  return facts.layout.hooks === 'none' && findDelay(facts);
+}
+
+export function findDelay({ layout, isRollback, isFrozen, lookedAt, now }) {
+  if (isRollback) return undefined;
   if (isFrozen) return 'changes are frozen';
   // The window is open in each even minute.
   const closedAt = now - (now % 120_000) + 60_000;
@@ -80,10 +84,9 @@ function notPaused({ spec }) {
   return spec.paused && 'the rollout is paused';
 }
 
-function pulled({ pod, by, referee, isRollback }) {
-  return (
-    by === 'image' && !isRollback && !referee.pulledOn.has(`node-${pod.zone}`) && 'its node has not pulled the image'
-  );
+function pulled({ pod, by, referee, isRollback, layout, workload }) {
+  const needsImage = by === 'image' || (layout.pull && pod.template !== workload.template);
+  return needsImage && !isRollback && !referee.pulledOn.has(`node-${pod.zone}`) && 'its node has not pulled the image';
 }
 
 function once({ pod, by, referee, inPlace }) {

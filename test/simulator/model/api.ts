@@ -102,7 +102,7 @@ export function clientOf(world, operator) {
     // Every node has every image, so looking is all that a pull takes.
     Node(name) {
       referee.pulledOn.add(name);
-      return { status: { images: [{ names: world.inPlace.images }] } };
+      return { status: { images: [{ names: world.inPlace?.images ?? [...workload.images] }] } };
     },
   };
 

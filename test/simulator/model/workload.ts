@@ -19,6 +19,7 @@ export class Workload {
   /** The zones whose nodes are cordoned. */
   cordoned = new Set();
   refusedRevisions = new Set();
+  images = new Set();
   leader;
   #world;
   #created = 0;
@@ -177,6 +178,7 @@ export class Workload {
   }
 
   #publishSet(set) {
+    this.images.add(`db:${set.revision}`);
     this.#world.store.put('sets', this.#world.inPlace?.setObject(setObject(set)) ?? setObject(set));
   }
 }
