@@ -24,9 +24,14 @@ export function converge(snapshot: Snapshot, now: number): Snapshot {
   const others = snapshot.pods.filter((pod) => !snapshot.sets.some((set) => isControlledBy(pod, set)));
   return {
     ...snapshot,
-    pods: [...pods, ...others],
+    pods: [...pods.map(asRead), ...others],
     userBudgets: snapshot.userBudgets.map((budget) => withHeadroom(budget, pods)),
   };
+}
+
+/** Node 20 gives each object that a spread has made a hidden class of its own, which slows every loop over many. */
+function asRead(pod: Pod): Pod {
+  return JSON.parse(JSON.stringify(pod)) as Pod;
 }
 
 /** A change in place that is under way has gone well. */
@@ -41,7 +46,10 @@ function asSettled(pod: Pod): Pod {
 
 export function updatePods(snapshot: Snapshot, method: UpdateMethod, targets: Target[]): Snapshot {
   const successors = new Map(
-    targets.map((target) => [target.pod, withStamp(snapshot, target.member.set, method.simulate(snapshot, target))]),
+    targets.map((target) => {
+      const successor = withStamp(snapshot, target.member.set, method.simulate(snapshot, target));
+      return [target.pod, asRead(successor)];
+    }),
   );
   return { ...snapshot, pods: snapshot.pods.map((pod) => successors.get(pod) ?? pod) };
 }
