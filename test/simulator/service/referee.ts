@@ -134,7 +134,7 @@ export class Referee {
     const silence = findSilence(before, status, this.#author.begunAt);
     if (silence) this.fail('promise 8', `${kind}/${name}: ${silence}`);
     if (status.rolledBack && !before?.rolledBack) this.allowRestart(name);
-    if (status.clearance?.clearedAt && status.clearance.clearedAt !== before.clearance?.clearedAt)
+    if (status.clearance?.clearedAt && status.clearance.clearedAt !== before?.clearance?.clearedAt)
       this.#clearedAt.set(name, this.#author.lookedAt);
   }
 
