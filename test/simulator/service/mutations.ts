@@ -21,7 +21,7 @@ export const SERVICE_MUTATIONS = [
     "resourceVersion, propagationPolicy: 'Orphan'",
     'resourceVersion',
   ]),
-  mutation("a service's files stay while a pod mounts them", 3342, 'service/children/unused-files.ts', [
+  mutation("a service's files stay while a pod mounts them", 155, 'service/children/unused-files.ts', [
     '!mounted.has(metadata.name)',
     'true',
   ]),
@@ -33,7 +33,7 @@ export const SERVICE_MUTATIONS = [
     'affectedBy.includes(provider) || service.status?.changing ||',
     'affectedBy.includes(provider) ||',
   ]),
-  mutation("a service awaits its provider's exports, to restart once", 6, 'service/observe.ts', [
+  mutation("a service awaits its provider's exports, to restart once", 155, 'service/observe.ts', [
     'affectedBy.includes(provider) || service.status?.changing ||',
     'service.status?.updated < service.status?.replicas ||',
   ]),
