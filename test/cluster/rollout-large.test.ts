@@ -1,4 +1,3 @@
-import { Pods } from '../../src/kube/resources.ts';
 import { failure } from '../support/api-proxy.ts';
 import { until } from '../support/cluster.ts';
 import { rollout, statefulSet } from '../support/manifests.ts';

@@ -15,7 +15,7 @@ export interface Lister {
 
 interface Asker {
   selector: LabelSelector;
-  answer(objects: KubeObject[] | Promise<KubeObject[]>): void;
+  answer: (objects: KubeObject[] | Promise<KubeObject[]>) => void;
 }
 
 /** It keeps the address short, and the answer small. */
