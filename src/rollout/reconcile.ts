@@ -92,6 +92,7 @@ class Reconcile implements Reconciler<StatefulRollout> {
       cause: this.#traced?.cause,
       evidence: log.evidence,
       running,
+      lastFailureOf: (id: string) => log.lastFailureOf(id),
     };
     const now = this.#pass.now();
     const decision = decide(snapshot, now);

@@ -2,7 +2,7 @@ import type { StatefulRollout } from '../api/rollout/resource.ts';
 import type { Cause } from '../api/rollout/story.ts';
 import type { Node } from '../kube/types.ts';
 import type { Roster } from '../members/roster.ts';
-import type { Evidence, RunningErrand } from './errands/errand.ts';
+import type { Evidence, Failure, RunningErrand } from './errands/errand.ts';
 
 /** Everything that a decision may depend on, as plain data. */
 export interface Snapshot extends Roster {
@@ -22,4 +22,6 @@ export interface Snapshot extends Roster {
   cause?: Cause;
   evidence: Evidence;
   running?: RunningErrand;
+  /** How an errand ended the last time, if it failed. */
+  lastFailureOf?: (id: string) => Failure | undefined;
 }

@@ -65,10 +65,10 @@ export class ConductReferee {
     this.#world.referee.fail(rule, `the operator tried to ${verb} a ${kind}`);
   }
 
-  /** Status shows each try of a hook, handover or reload as progress, so only a check leaves a wait unbroken. */
+  /** A new answer is an event, and so is a hook, handover or reload that has passed. A failure that repeats is none. */
   answered(path, uid, verdict) {
     const call = `${path} ${uid}`;
-    if (!CHECKS.includes(path) || this.#verdicts.get(call) !== verdict) this.#disturb();
+    if ((verdict === 'Passed' && !CHECKS.includes(path)) || this.#verdicts.get(call) !== verdict) this.#disturb();
     this.#verdicts.set(call, verdict);
   }
 
@@ -78,7 +78,7 @@ export class ConductReferee {
     this.secrecy.inspect('status', status);
     const silence = findSilence(rollout.status, status, begunAt);
     if (silence) referee.fail('promise 8', silence);
-    if ((this.#waits.get(`${phase} ${reason}`) ?? since) !== since && !this.#isAnyCacheLate())
+    if ((this.#waits.get(`${phase} ${reason}`) ?? since) !== since && this.#isOneViewShared())
       referee.fail('promise 8', `since started again, though nothing has happened since ${reason} was last shown`);
   }
 
@@ -105,6 +105,11 @@ export class ConductReferee {
   #noteRequests({ spec, metadata: { annotations } }) {
     if (spec !== this.#asked?.spec || annotations !== this.#asked.annotations) this.#disturb();
     this.#asked = { spec, annotations };
+  }
+
+  /** Two operators each report what they have found, and can differ. */
+  #isOneViewShared() {
+    return this.#world.operators.filter(({ isAlive }) => isAlive).length === 1 && !this.#isAnyCacheLate();
   }
 
   #isAnyCacheLate() {

@@ -118,9 +118,13 @@ const CONDUCT = [
     'status?.reason === reason && status.phase === phase && status.since',
     'status?.since',
   ]),
-  mutation('a check that is tried again leaves its wait unbroken', 18, 'rollout/reconcile.ts', [
+  mutation('a check that is tried again leaves its wait unbroken', 609, 'rollout/reconcile.ts', [
     'if (!isReadOnly(decision.errand)) await',
     "if (decision.errand.kind === 'Gates' ? snapshot.rollout.status?.reason === 'GateFailed' : !isReadOnly(decision.errand)) await",
+  ]),
+  mutation('a hook that is tried again leaves its wait unbroken', 114, 'rollout/report/status.ts', [
+    'retrying(snapshot, decision) ?? ',
+    '',
   ]),
   mutation('a rollout that rests says why', 2, 'rollout/reconcile.ts', [
     "kind: 'Rest', status: status(),",

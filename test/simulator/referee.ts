@@ -142,7 +142,8 @@ export class Referee {
     const { look, startedAt, begunAt } = this.#passes.get(operator);
     this.health.reporting(status, startedAt);
     this.conduct.reporting(status, begunAt);
-    if (status.reason === 'RunningHook') this.#preparing(this.#passes.get(operator), status.current);
+    const isRetrying = status.reason === 'HookFailed' && status.message.endsWith('Trying again.');
+    if (status.reason === 'RunningHook' || isRetrying) this.#preparing(this.#passes.get(operator), status.current);
     const wave = (status.current?.wave?.pods ?? []).map(({ uid }) => uid);
     for (const [other, pass] of this.#passes) {
       const isCalledOff = other !== operator && isGuarded && pass.look?.wave?.some((uid) => !wave.includes(uid));

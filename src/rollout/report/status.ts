@@ -1,4 +1,3 @@
-import type { StatefulRollout } from '../../api/rollout/resource.ts';
 import type { PodState, RolloutStatus, Wave, ZoneStatus } from '../../api/rollout/status.ts';
 import { groupBy } from '../../base/collections.ts';
 import { counted, listed } from '../../base/phrases.ts';
@@ -9,7 +8,7 @@ import { causesOf, describeCause, describeWave } from '../../members/words.ts';
 import { type Headline, withHeadline } from '../../runtime/headline.ts';
 import { methodNamed } from '../../update/methods.ts';
 import { sourceId } from '../../workload/config-references.ts';
-import type { Decision } from '../decide/decision.ts';
+import type { Decision, Step } from '../decide/decision.ts';
 import { REASONS } from '../decide/reasons.ts';
 import type { Errand } from '../errands/errand.ts';
 import type { Snapshot } from '../snapshot.ts';
@@ -27,7 +26,7 @@ export function statusOf(snapshot: Snapshot, decision: Decision, now: number): R
   const sources = new Map([...config.sources, ...(config.credentialSources ?? [])].map((it) => [sourceId(it), it]));
   const isPaused = spec.paused && members.some(isOutdated);
   return {
-    ...withHeadline(rollout, { ...headlineOf(rollout, decision, members), degraded }, now),
+    ...withHeadline(rollout, { ...headlineOf(snapshot, decision, members), degraded }, now),
     haltsAt: decision.kind === 'Wait' && decision.haltsAt ? toTime(decision.haltsAt) : undefined,
     warnings: warningsOf(snapshot, decision.memory, members),
     leader: leaderOf(snapshot, decision.memory, members),
@@ -63,7 +62,15 @@ function running(errand: Errand, wave?: Wave): Headline {
   return { phase: 'Progressing', reason, message: `Running ${what} on ${listed(namesOf(pods))}.` };
 }
 
-function headlineOf({ metadata }: StatefulRollout, decision: Decision, members: Member[]): Headline {
+/** A failure stands until a try has done better, so `since` is that of the first. */
+function retrying(snapshot: Snapshot, { errand, onFailure }: Extract<Step, { kind: 'Errand' }>): Headline | undefined {
+  const failure = snapshot.lastFailureOf?.(errand.id);
+  if (!failure || !onFailure) return undefined;
+  return { ...onFailure, phase: REASONS[onFailure.reason].phase, message: `${failure.message} Trying again.` };
+}
+
+function headlineOf(snapshot: Snapshot, decision: Decision, members: Member[]): Headline {
+  const { metadata } = snapshot.rollout;
   const { halt, wave } = decision.memory.current ?? {};
   // A hook or handover that runs behind a halt does not end it.
   if (halt && (decision.kind === 'Errand' || (decision.kind === 'Wait' && decision.reason === 'Halted'))) {
@@ -92,7 +99,7 @@ function headlineOf({ metadata }: StatefulRollout, decision: Decision, members: 
     case 'Relabel':
       return updating(decision.pods);
     case 'Errand':
-      return running(decision.errand, wave);
+      return retrying(snapshot, decision) ?? running(decision.errand, wave);
     case 'CreateKey':
     case 'Annotate':
     case 'Chores':
