@@ -13,15 +13,18 @@ export async function startOperator(kubeconfig, flags = []) {
   await operator.printed('operator ready', { timeout: 600_000 });
   const { port } = JSON.parse(operator.stdout.split('\n').find((line) => line.includes('serving metrics')));
 
-  /** The sum of the series of its metrics that match. */
-  operator.metric = async (pattern) => {
+  /** Gives a function for the sum of the series that match. */
+  const scrape = async () => {
     const lines = (await (await fetch(`http://127.0.0.1:${port}/metrics`)).text()).split('\n');
-    return lines.filter((line) => pattern.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+    return (pattern) =>
+      lines.filter((line) => pattern.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
   };
+  operator.metric = async (pattern) => (await scrape())(pattern);
   // Its queue is also empty for a moment before it begins.
-  const isIdle = async () =>
-    (await operator.metric(/^belay_reconcile_seconds_count/)) > 0 &&
-    (await operator.metric(/^belay_queue_depth /)) === 0;
+  const isIdle = async () => {
+    const sumOf = await scrape();
+    return sumOf(/^belay_reconcile_seconds_count/) > 0 && sumOf(/^belay_queue_depth /) === 0;
+  };
   operator.idle = () => until(isIdle, { timeout: 3_600_000, interval: 500 });
   return operator;
 }

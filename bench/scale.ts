@@ -28,12 +28,12 @@ export async function scale(sandbox) {
     console.error(`Growing the cluster to ${size} StatefulSets.`);
     while (namespaces.length * SETS_PER_NAMESPACE < size) namespaces.push(await createNamespace(sandbox.client));
     const indexes = Array.from({ length: size - made }, (_, offset) => made + offset);
-    await mapLimited(indexes, 4, (index) => addSet(sandbox, namespaces[Math.floor(index / SETS_PER_NAMESPACE)], index));
+    await mapLimited(indexes, 8, (index) => addSet(sandbox, namespaces[Math.floor(index / SETS_PER_NAMESPACE)], index));
     made = size;
     roll ??= await prepareWaves(sandbox, namespaces[0]);
     await allSetsAreReady(sandbox);
     await renewRollouts(sandbox);
-    columns.push({ StatefulSets: size, ...(await measure(sandbox, roll)) });
+    columns.push({ StatefulSets: size, ...(await measure(sandbox, size, roll)) });
     console.error(columns.at(-1));
   }
   console.log(
@@ -56,7 +56,7 @@ async function addSet({ client }, namespace, index) {
 
 /** So that a first start finds every rollout without a status and a budget. */
 async function renewRollouts({ client }) {
-  const known = (await client.list(StatefulRollouts)).filter(({ status }) => status);
+  const known = (await client.list(StatefulRollouts)).filter(({ status }) => status?.phase);
   await mapLimited(known, 4, async ({ metadata, spec }) => {
     await client.delete(StatefulRollouts, metadata, { uid: metadata.uid });
     await applyTo(client, metadata.namespace, rollout(spec, metadata.name));
@@ -84,13 +84,18 @@ async function timeListingAmongAll(client) {
   return median(times);
 }
 
-async function measure({ client, kubeconfig }, roll) {
-  const withOperator = async (work) => {
+async function measure({ client, kubeconfig }, size, roll) {
+  const withOperator = async (work, newcomers = 0) => {
     const startedAt = performance.now();
     const seconds = () => (performance.now() - startedAt) / 1000;
     const operator = await startOperator(kubeconfig);
     try {
       const ready = seconds();
+      // Asking for its metrics meanwhile would take a tenth of its time.
+      await until(() => operator.stdout.split('status changed').length > newcomers, {
+        timeout: 3_600_000,
+        interval: 200,
+      });
       await operator.idle();
       const start = { ready, caughtUp: seconds(), cpu: cpuMsOf(operator.pid) / 1000 };
       return { ...start, ...(await work?.(operator)), peak: memoryOf(operator.pid).peak };
@@ -103,7 +108,7 @@ async function measure({ client, kubeconfig }, roll) {
     if (left.length > 0) throw new Error(`The operator is idle, but ${left.length} rollouts are not Ready.`);
     await roll(1);
     await operator.idle();
-  });
+  }, size);
   const starts = [];
   while (starts.length < STARTS - 1) starts.push(await withOperator());
   const last = await withOperator(async (operator) => {

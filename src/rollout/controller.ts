@@ -67,7 +67,7 @@ export class RolloutController {
     const newcomers: string[] = [];
     for (const { metadata, status } of this.#caches.rollouts.list()) {
       this.#slots.settle(keyOf(metadata), status);
-      if (status) this.loop.queue.add(keyOf(metadata));
+      if (status?.phase) this.loop.queue.add(keyOf(metadata));
       else newcomers.push(keyOf(metadata));
     }
     await Promise.all([this.loop.run(signal), this.loop.queue.addGradually(newcomers)]);

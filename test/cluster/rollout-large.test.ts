@@ -1,3 +1,4 @@
+import { StatefulSets } from '../../src/kube/resources.ts';
 import { failure } from '../support/api-proxy.ts';
 import { until } from '../support/cluster.ts';
 import { rollout, statefulSet } from '../support/manifests.ts';
@@ -50,4 +51,18 @@ test.concurrent('where marks are refused, it lists', async ({ stage, expect }) =
   expect(proxy.requests.some(isMark)).toBe(true);
   expect(await seen.restarts()).toEqual(seen.each(1));
   expect(seen.mostZonesDown).toBe(1);
+});
+
+test.concurrent('a first start takes up new rollouts thirty at a time, on few lists', async ({ stage, expect }) => {
+  const names = Array.from({ length: 40 }, (_, index) => `w${index}`);
+  await stage.apply(names.flatMap((name) => [statefulSet({ name, replicas: 0 }), rollout({}, name)]));
+  await until(async () => (await stage.list(StatefulSets)).every(({ status }) => status.updateRevision));
+  const proxy = await stage.proxy();
+  await stage.startOperator({ via: proxy.client });
+  await stage.allFinished();
+
+  const requests = proxy.requests.filter(({ resource }) => resource === 'statefulrollouts');
+  const readsOfLast = requests.map(({ path }) => path.endsWith(`/${names.toSorted().at(-1)}`));
+  expect(readsOfLast.indexOf(true)).toBeGreaterThan(requests.findIndex(({ method }) => method === 'PUT'));
+  expect(proxy.requests.filter(isPodList).length).toBeLessThan(names.length);
 });
