@@ -5,8 +5,8 @@ import { type ManifestFile, readManifestFiles } from '../kube/yaml/manifest-file
 import { parseManifests, type SourcedManifest } from '../kube/yaml/manifests.ts';
 import type { Context } from './command.ts';
 
-/** In characters. With less, the command is over before V8's optimizing compiler has earned back its own time. */
-const WORTH_OPTIMIZING = 200_000;
+/** In characters. With less, the command is over before V8 has earned back the time that deep inlining takes to compile. */
+const WORTH_INLINING = 200_000;
 
 export interface InputFlags {
   filename: string[];
@@ -27,6 +27,8 @@ export async function readFiles({ signal }: Context, flags: InputFlags): Promise
     return addAbortSignal(signal, process.stdin);
   };
   const files = await readManifestFiles(flags.filename, { ...flags, stdin });
-  if (files.reduce((sum, { text }) => sum + text.length, 0) < WORTH_OPTIMIZING) setFlagsFromString('--no-opt');
+  if (files.reduce((sum, { text }) => sum + text.length, 0) < WORTH_INLINING) {
+    setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+  }
   return files;
 }
