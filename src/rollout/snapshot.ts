@@ -22,6 +22,6 @@ export interface Snapshot extends Roster {
   cause?: Cause;
   evidence: Evidence;
   running?: RunningErrand;
-  /** How an errand ended the last time, if it failed. */
+  /** How an errand failed at its last try, which stands until it has done better. */
   lastFailureOf?: (id: string) => Failure | undefined;
 }

@@ -72,6 +72,11 @@ export class ConductReferee {
     this.#verdicts.set(call, verdict);
   }
 
+  /** What a try has found is known only to the process that made it. */
+  operatorsChanged() {
+    this.#disturb();
+  }
+
   reporting(status, begunAt) {
     const { referee, rollout } = this.#world;
     const { phase, reason, since } = status;

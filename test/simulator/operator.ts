@@ -49,6 +49,7 @@ export class Operator {
     };
     for (const resource of RESOURCES) this.#relist(resource);
     store.watchers.add(this.#watch);
+    world.referee.conduct.operatorsChanged();
   }
 
   wake() {
@@ -59,6 +60,7 @@ export class Operator {
   kill() {
     this.isAlive = false;
     this.#world.store.watchers.delete(this.#watch);
+    this.#world.referee.conduct.operatorsChanged();
   }
 
   /** Holds back a watch's events. They then come late, one by one, or if `gapped` are lost and a list makes up for it. */

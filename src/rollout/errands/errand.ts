@@ -52,8 +52,6 @@ export type Evidence = ReadonlyMap<string, Finding>;
 /** An errand that has yet to end. */
 export interface RunningErrand {
   id: string;
-  /** How it failed the time before, which stands until it has done better. */
-  lastFailure?: Failure;
 }
 
 /** The id under which a refused deletion or eviction comes back as evidence. */

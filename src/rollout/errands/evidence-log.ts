@@ -1,20 +1,22 @@
 import { type Errand, type Evidence, type Failure, type Finding, isReadOnly } from './errand.ts';
 
+const REMEMBERED_FAILURES = 8;
+
 /**
  * The outcomes of errands within one reconcile. A success is not carried into the next unless it says so.
  * A failure is carried until it is due to be tried again, so that a burst of events does not hammer the pods.
  */
 export class EvidenceLog {
   readonly #entries = new Map<string, { kind: Errand['kind'] | undefined; outcome: Finding }>();
-  /** What the reconcile before this one had found. */
-  #earlier: Evidence = new Map();
+  /** The errands that failed at their last try, however long ago, oldest first. */
+  readonly #failures = new Map<string, Failure>();
 
   get evidence(): Evidence {
     return new Map([...this.#entries].map(([id, { outcome }]) => [id, outcome]));
   }
 
   lastFailureOf(id: string): Failure | undefined {
-    return this.#earlier.get(id)?.failure;
+    return this.#failures.get(id);
   }
 
   record(id: string, outcome: Finding, errand?: Errand): void {
@@ -33,10 +35,12 @@ export class EvidenceLog {
     }
     if (outcome.failure && errand?.kind === 'Gates') this.#drop((entry) => entry.outcome.until !== undefined);
     this.#entries.set(id, { kind: errand?.kind, outcome });
+    this.#failures.delete(id);
+    if (outcome.failure) this.#failures.set(id, outcome.failure);
+    for (const old of [...this.#failures.keys()].slice(0, -REMEMBERED_FAILURES)) this.#failures.delete(old);
   }
 
   startReconcile(now: number): void {
-    this.#earlier = this.evidence;
     this.#drop(({ outcome }) => (outcome.failure?.retryAt ?? outcome.until ?? 0) <= now);
   }
 

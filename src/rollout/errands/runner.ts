@@ -57,7 +57,7 @@ export class ErrandRunner {
       };
       const timer = this.#patienceMs === undefined ? undefined : setTimeout(leave, this.#patienceMs);
       const attempt = async (signal: AbortSignal, cancel: () => void): Promise<void> => {
-        this.#running = { id: errand.id, lastFailure: this.log.lastFailureOf(errand.id), errand, spec, cancel };
+        this.#running = { id: errand.id, errand, spec, cancel };
         try {
           const outcome = await work(signal);
           this.kept = outcome.kept ?? this.kept;

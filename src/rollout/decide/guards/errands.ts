@@ -36,12 +36,11 @@ export function failedWait(failure: Failure, { reason, remedy }: { reason: WaitR
 }
 
 /** The wait for an errand that is running already. */
-export function awaitErrand({ snapshot: { running }, spec }: Outset, step: Step): Step | undefined {
-  if (step.kind !== 'Errand' || step.errand.id !== running?.id || !isReadOnly(step.errand)) return undefined;
+export function awaitErrand({ snapshot, spec }: Outset, step: Step): Step | undefined {
+  if (step.kind !== 'Errand' || step.errand.id !== snapshot.running?.id || !isReadOnly(step.errand)) return undefined;
   const { errand, onFailure } = step;
-  if (running.lastFailure && onFailure) {
-    return { ...failedWait(running.lastFailure, onFailure), until: undefined, awaitsErrand: true };
-  }
+  const lastFailure = snapshot.lastFailureOf?.(errand.id);
+  if (lastFailure && onFailure) return { ...failedWait(lastFailure, onFailure), until: undefined, awaitsErrand: true };
   if (errand.kind === 'Prepare') {
     return wait('PullingImage', `Pulling images for ${listed(namesOf(errand.pods))}.`, { awaitsErrand: true });
   }

@@ -45,7 +45,8 @@ export function stepDown(outset: Outset, candidate: Member, heirs: Member[], nou
   }
   const id = errandId(outset, 'Handover', [candidate]);
   const outcome = snapshot.evidence.get(id);
-  if (outcome?.failure) return failedWait(outcome.failure, { reason: 'HandoverFailed', remedy: patience.remedy });
+  const onFailure = { reason: 'HandoverFailed', remedy: patience.remedy } as const;
+  if (outcome?.failure) return failedWait(outcome.failure, onFailure);
   // A run gives up by halting. A duty does not, so it asks ever more rarely.
   const repeats = Math.max(0, (outset.memory.health?.handovers ?? 0) - 1);
   if (outcome || now < askedAt + Math.min(MAX_HANDOVER_RETRY_MS, HANDOVER_RETRY_MS * 2 ** repeats)) {
@@ -56,5 +57,5 @@ export function stepDown(outset: Outset, candidate: Member, heirs: Member[], nou
     );
   }
   const errand: Errand = { kind: 'Handover', id, pods: [candidate], leader: candidate, successor };
-  return { facts: [{ kind: 'HandoverAsked' }], step: { kind: 'Errand', errand } };
+  return { facts: [{ kind: 'HandoverAsked' }], step: { kind: 'Errand', errand, onFailure } };
 }
