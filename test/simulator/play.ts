@@ -92,9 +92,14 @@ function mendWhatBelayLeaves({ workload, rollout, layout }) {
 /** A halt waits for a person by design, so the user retries. */
 async function finish(world) {
   let retries = 0;
-  for (let minute = 0; minute < Math.max(MINUTES_TO_FINISH, world.layout.zones.length); minute++) {
+  let minutes = Math.max(MINUTES_TO_FINISH, world.layout.zones.length);
+  for (let minute = 0; minute < minutes; minute++) {
+    const { disruptions } = world.referee.counts;
     await world.pass(MINUTE_MS);
-    const { phase } = world.rollout.status;
+    const { phase, current } = world.rollout.status;
+    // Suspects go one at a time, up to half of waveTimeout apart.
+    if (current?.suspects && world.referee.counts.disruptions > disruptions)
+      minutes = Math.max(minutes, minute + MINUTES_TO_FINISH);
     const isRolledBack = world.owner?.rolledBack !== undefined;
     if (phase === 'Ready' && !isRolledBack && world.workload.seats().every(({ pod }) => pod?.ready)) return;
     world.referee.surprise();

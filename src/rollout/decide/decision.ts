@@ -24,6 +24,8 @@ export interface Wait extends Resting {
   remedy?: string;
   /** Something is wrong, and the rollout halts if it is still wrong after `waveTimeout`. */
   failing?: boolean;
+  /** It holds up the cure of a failure, which goes on meanwhile. */
+  delaysCure?: boolean;
   haltsAt?: number;
   /** With `AwaitingApproval`: the zone to approve. */
   zone?: string;

@@ -28,7 +28,7 @@ const CHECK_FAILURES = [
 
 /** Times a wave, or a check that keeps failing, and turns the wait into a halt once `waveTimeout` has passed. */
 export function enforceTimeout(situation: Situation, step: Step): Ruling {
-  if (step.kind !== 'Wait') return { facts: [], step };
+  if (step.kind !== 'Wait' || (step.delaysCure && !step.failing)) return { facts: [], step };
   const { spec, now } = situation;
   const isBlocked = step.failing === true || step.reason === 'Checking' || step.reason === 'PullingImage';
   const facts: Fact[] = [{ kind: isBlocked ? 'Blocked' : 'Unblocked' }];

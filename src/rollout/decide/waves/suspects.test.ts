@@ -50,3 +50,20 @@ test('a pod on which the gates have passed is not blamed when one fails there af
   revert(scene.change('db-0', { failsGates: true }));
   expect([scene.next(), scene.after(10).next()]).toEqual(['GateFailed', 'GateFailed']);
 });
+
+test('a rollback that the limits refuse goes on saying so, and goes ahead once they allow it', () => {
+  const scene = revert(afterBadWave());
+  expect(scene.next()).toBe('GateFailed');
+  scene.spec.minAvailable = 3;
+  expect([scene.after(10).next(), scene.next()]).toEqual(['NoRoomToRoll', 'NoRoomToRoll']);
+  scene.spec.minAvailable = 0;
+  expect(scene.roll()).toBe('Rollback db-0');
+});
+
+test('a gate that fails on a leader which had the change too still blames the follower that had it', () => {
+  const scene = new Scene({ gates: GATES, leader: { check: ACTION } }).change('db-2', { leads: true });
+  expect([scene.roll(), scene.roll()]).toEqual(['Regular db-0', 'Regular db-1']);
+  scene.change('db-2', { leads: false }).change('db-1', { leads: true, failsGates: true });
+  expect(scene.next()).toBe('GateFailed');
+  expect([revert(scene).roll(), scene.next()]).toEqual(['Rollback db-0', 'GateFailed']);
+});

@@ -39,7 +39,9 @@ function replaceFollowers(blamed: Member[]): Rule {
     if (!first) return undefined;
     const { course, pods } = alike(snapshot, [first, ...others.filter(({ zone }) => zone === first.zone)]);
     const admitted = admit(snapshot, members, pods, course);
-    return launch(situation, { victims: 'Suspect', kind: 'Rollback', course, first, ...admitted });
+    const { facts, step } = launch(situation, { victims: 'Suspect', kind: 'Rollback', course, first, ...admitted });
+    // The blame can rest on how long the gate has failed, so this wait must not start that time again.
+    return { facts, step: step?.kind === 'Wait' ? { ...step, delaysCure: true } : step };
   };
 }
 
@@ -55,14 +57,17 @@ function findSuspects({ snapshot, run, members, now }: Situation): Member[] {
 function blame(situation: Situation, suspects: Member[]): Member[] {
   const { run, snapshot, members } = situation;
   const failing = snapshot.evidence.get(gatesErrand(situation).id)?.failure?.pods ?? [];
-  const placed = suspects.filter(({ zone }) => zone !== undefined);
+  const placed = suspects.filter(({ name, zone }) => zone !== undefined && name !== run.leader);
   const accused = placed.filter(({ name }) => failing.includes(name));
-  const others = members.filter((member) => failing.includes(member.name) && !suspects.includes(member));
+  // A leader cannot be replaced, so once no follower is left to accuse, its failure tells only against the others.
+  const isExempt = (member: Member): boolean =>
+    !suspects.includes(member) || (member.name === run.leader && accused.length === 0);
+  const others = members.filter((member) => failing.includes(member.name) && isExempt(member));
   const isEverywhere = failing.length >= members.filter(isAvailable).length;
   if (others.length === 0 && (!isEverywhere || accused.every(({ name }) => run.suspects?.includes(name))))
     return accused;
 
-  // The gate fails on a pod that never had the change, so it may be about the others: as when a primary counts its
+  // The gate fails on a pod that is not to blame, so it may be about the others: as when a primary counts its
   // replicas. That is the likely cause if the pod leads, or has nothing left to update, or if all fail alike.
   const isWitness = (member: Member): boolean => isUpdated(member) || member.name === run.leader;
   if (!isEverywhere && !others.every(isWitness)) return [];
