@@ -29,6 +29,8 @@ export class Referee {
   /** By service, since when a pod has not run what its successor would. */
   #unfinishedSince = new Map();
   #restarts = new Map();
+  /** By service, the config that its rollout had on record when the Secret last changed. */
+  #outdatedFingerprints = new Map();
 
   constructor(world) {
     this.#world = world;
@@ -83,11 +85,11 @@ export class Referee {
   podCreated(pod) {
     const { server, user } = this.#world;
     const secret = server.get('Secret', `${pod.service}-auth`).metadata;
-    const recorded = server
-      .get('StatefulRollout', pod.service)
-      ?.status?.configSources?.find(({ name }) => name === secret.name);
+    const { configSources } = server.get('StatefulRollout', pod.service)?.status ?? {};
+    const isSeen = configSources?.find(({ name }) => name === secret.name)?.resourceVersion === secret.resourceVersion;
+    const isRecorded = isSeen && this.#fingerprintOf(pod.service) !== this.#outdatedFingerprints.get(pod.service);
     // The manual allows a further restart of a pod that was created while its config changed.
-    pod.mayRestart = user.wishes.get(pod.service).usesEnv && recorded?.resourceVersion !== secret.resourceVersion;
+    pod.mayRestart = user.wishes.get(pod.service).usesEnv && !isRecorded;
     this.#noteProgress(pod.service);
   }
 
@@ -104,8 +106,13 @@ export class Referee {
     const { cluster, server, user } = this.#world;
     if (!user.wishes.get(service)?.usesEnv) return;
     this.#rewritten(service);
+    this.#outdatedFingerprints.set(service, this.#fingerprintOf(service));
     for (const pod of cluster.podsOf(service))
       pod.mayRestart ||= !pod.runs || !server.get('Pod', pod.name).metadata.annotations['belay.dev/config'];
+  }
+
+  #fingerprintOf(service) {
+    return this.#world.server.get('StatefulRollout', service)?.status?.statefulSets?.[0]?.config?.fingerprint;
   }
 
   #noteProgress(service) {
