@@ -13,7 +13,7 @@ import { startSandboxOf } from '../upgrade/sandbox.ts';
 import { loadState, namespaceOf, readState, recordedReleases, restoreState } from '../upgrade/stored-state.ts';
 
 // The records are of Kubernetes 1.34. An older controller spells a revision differently, and would make them all anew.
-describe.skipIf(isBefore('1.34')).for(recordedReleases())('after an upgrade from %s', (release) => {
+describe.skipIf(isBefore('1.34')).each(recordedReleases())('after an upgrade from %s', (release) => {
   const namespace = namespaceOf(release);
   const stored = loadState(release);
   const storedPods = stored.filter(({ kind }) => kind === 'Pod').map(({ metadata }) => metadata);
