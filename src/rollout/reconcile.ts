@@ -45,6 +45,8 @@ export function rolloutController(environment: Environment): Controller<Stateful
     resource: StatefulRollouts,
     formatVersion: STATUS_FORMAT_VERSION,
     begin: (pass) => new Reconcile(environment, pass),
+    // A reload waits for nothing, so one reconcile can run any number of such waves.
+    progressOf: ({ status }) => status?.updated ?? 0,
     eventsFor: ({ status = {} }, after) => eventsFor(status, after),
   };
 }

@@ -30,6 +30,8 @@ export interface Controller<T extends Reported> {
   eventsFor(before: T, after: NonNullable<T['status']>): EventNote[];
   /** By default a status is written only over the very version that it was decided from. */
   writeStatus?: (client: KubeClient, object: T, status: NonNullable<T['status']>) => Promise<T>;
+  /** How much of the work is done. Each new height begins the count of steps again. */
+  progressOf?(object: T): number;
   /** Told of each status that has been written. */
   stored?(written: T, replaced: T): void;
 }
@@ -73,7 +75,9 @@ export class Pass<T extends Reported> {
   /** Takes steps until one comes to rest, and gives the time at which to look again, if any. */
   async run(): Promise<number | undefined> {
     const reconciler = this.#controller.begin(this);
-    for (let steps = 0; steps < MAX_STEPS; steps++) {
+    for (let steps = 0, height = 0; steps < MAX_STEPS; steps++) {
+      const progress = (this.object && this.#controller.progressOf?.(this.object)) ?? 0;
+      if (progress > height) [steps, height] = [0, progress];
       try {
         const outcome = await this.#step(reconciler);
         if (outcome.kind === 'Rest') return outcome.wakeAt;

@@ -23,3 +23,8 @@ test('the operator decides and reports as it is pinned to', async () => {
   const { pins } = await loadSimulator();
   expect(await pins()).toBe(readFileSync(new URL('pinned.txt', import.meta.url), 'utf8'));
 });
+
+test('over twenty waves of reloads within one reconcile do not pass for an endless loop', async () => {
+  const { search } = await loadSimulator();
+  expect((await search({ seed: LARGE_SEEDS + 2_000_356, histories: 1, shrink: false })).failure).toBeUndefined();
+});
