@@ -136,8 +136,10 @@ export function mayBeBooked({ status }: StatefulRollout, pod: Pod): boolean {
 }
 
 /** A budget's entry for a pod that restarts in place looks the same if it is an eviction's, until that shows on the pod. */
-export function mayBeEvictedUntil({ ownBudget, userBudgets }: Roster, pod: Pod): number {
-  if (!progressOf(pod).restart) return 0;
+export function mayBeEvictedUntil({ rollout, ownBudget, userBudgets }: Roster, pod: Pod): number {
+  // Status ends the wave only after the pod's own note of its restart has gone.
+  const isTaken = rollout.status?.current?.wave?.pods.some(({ uid, taken }) => taken && uid === pod.metadata.uid);
+  if (!progressOf(pod).restart && !(isTaken && mayBeBooked(rollout, pod))) return 0;
   const entries = [ownBudget, ...userBudgets].flatMap((it) => it?.status?.disruptedPods?.[pod.metadata.name] ?? []);
   return Math.max(0, ...entries.map((at) => Date.parse(at) + EVICTION_LAG_MS));
 }

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { digest, PROGRESS_ANNOTATION, UPDATING_GATE } from '../api/rollout/names.ts';
 import { memoize } from '../base/memoize.ts';
 import type { Pod, PodTemplate, StatefulSet } from '../kube/types.ts';
-import { containerStatusOf } from '../workload/pod.ts';
+import { containerStatusOf, isReady } from '../workload/pod.ts';
 import { fieldAt, type TemplatePath } from '../workload/template-fields.ts';
 import type { Roster } from './roster.ts';
 
@@ -26,8 +26,15 @@ const progress = z.object({
   oldImages: z.array(z.string()).optional(),
   /** The fingerprint of the config that is being reloaded, and when the kubelet was last told of it. */
   reload: z.object({ fingerprint: z.string(), at: z.string() }).optional(),
-  /** Why the pod must be recreated after all. It holds for one revision and config. */
-  fallback: z.object({ target: z.string(), why: z.string(), needsRoom: z.boolean().optional() }).optional(),
+  /** Why the pod must be recreated after all. It holds for one revision and config, or only `whileDown`. */
+  fallback: z
+    .object({
+      target: z.string(),
+      why: z.string(),
+      needsRoom: z.boolean().optional(),
+      whileDown: z.boolean().optional(),
+    })
+    .optional(),
 });
 
 export type Progress = Omit<z.output<typeof progress>, 'v'>;
@@ -71,14 +78,15 @@ export function fallbackTarget({ config }: Roster, set: StatefulSet): string {
 
 export function fallbackOf(roster: Roster, set: StatefulSet, pod: Pod): Progress['fallback'] {
   const { fallback } = progressOf(pod);
-  return fallback && fallback.target === fallbackTarget(roster, set) ? fallback : undefined;
+  if (!fallback || (fallback.whileDown && isReady(pod))) return undefined;
+  return fallback.target === fallbackTarget(roster, set) ? fallback : undefined;
 }
 
 export function hasWaveBegun(pod: Pod, wave: string): boolean {
   return progressOf(pod).wave === wave && (hasSizes(pod) || progressOf(pod).fallback !== undefined);
 }
 
-function hasSizes(pod: Pod): boolean {
+export function hasSizes(pod: Pod): boolean {
   return (progressOf(pod).sizes ?? []).every((size) => fieldDigest(pod, size.path) === size.digest);
 }
 

@@ -98,10 +98,15 @@ export async function patchMetadata(client: KubeClient, { metadata }: Pod, patch
   }
 }
 
-export function fallingBack(roster: Roster, { member }: Subject, why: string, needsRoom?: boolean): Progress {
+export function fallingBack(
+  roster: Roster,
+  { member }: Subject,
+  why: string,
+  terms?: { needsRoom?: boolean; whileDown?: boolean },
+): Progress {
   return {
     reload: undefined,
-    fallback: { target: fallbackTarget(roster, member.set), why: why.slice(0, 300), needsRoom },
+    fallback: { target: fallbackTarget(roster, member.set), why: why.slice(0, 300), ...terms },
   };
 }
 

@@ -103,7 +103,7 @@ export const resize: UpdateMethod = {
     if (!failure) return [];
     if (!fallbackOf(roster, member.set, pod) && fieldsOf(member.drift, isSize).length === 0) {
       const why = `the resize ${failure.reason === 'Error' ? 'failed' : `is ${failure.reason?.toLowerCase()}`} on its node`;
-      return [noting(pod, fallingBack(roster, subject, why, failure.reason === 'Infeasible'))];
+      return [noting(pod, fallingBack(roster, subject, why, { needsRoom: failure.reason === 'Infeasible' }))];
     }
     const earlier = touchedSizes(pod).map((field): [TemplatePath, string | undefined] => [
       field,

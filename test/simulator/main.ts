@@ -73,12 +73,9 @@ async function simulateMutants() {
   for (const mutation of chosen) {
     const { search } = await loadSimulator(mutation);
     // A mutant that merely throws proves nothing about the rules.
-    const { totals, failure } = await search({
-      ...options,
-      seed: firstSeedFor(mutation),
-      shrink: false,
-      passOver: 'error',
-    });
+    const look = (seed, histories) => search({ seed, histories, shrink: false, passOver: 'error' });
+    const known = await look(mutation.seed, 1);
+    const { totals, failure } = known.failure ? known : await look(firstSeedFor(mutation), options.histories);
     const outcome = failure ? `seed ${failure.seed} breaks ${failure.rule}: ${failure.detail}` : 'NOT CAUGHT';
     console.log(`Without "${mutation.rule}", after ${totals.histories}: ${outcome}`);
     if (failure) caught++;

@@ -16,3 +16,9 @@ test.for(MUTATIONS)('without $rule, seed $seed breaks a promise', async (mutatio
   const { failure } = await search({ seed: mutation.seed, histories: 1, shrink: false, passOver: 'error' });
   expect(failure?.rule).toBeDefined();
 });
+
+test('with every rule in place, those seeds break nothing', async () => {
+  const { search } = await loadSimulator();
+  for (const seed of new Set(MUTATIONS.map((mutation) => mutation.seed)))
+    expect((await search({ seed, histories: 1, shrink: false })).failure).toBeUndefined();
+});

@@ -20,6 +20,26 @@ const IN_PLACE = [
   ]),
   mutation('renew the booking', 14, 'update/restart.ts', ['now < Date.parse(at) + BOOKING_RENEWAL_MS', 'true']),
   mutation('a fresh entry may be an eviction', 534, 'members/member.ts', ['LAG_MS = 3000', 'LAG_MS = 0']),
+  mutation('an entry may be an eviction until status has ended the wave', 1011504, 'members/member.ts', [
+    'isTaken && mayBeBooked',
+    'false && mayBeBooked',
+  ]),
+  mutation('a pod that recovers is not recreated after all', 1004253, 'members/progress.ts', [
+    'fallback.whileDown &&',
+    'false &&',
+  ]),
+  mutation('only a resize that was sent can have failed to mend', 1003603, 'rollout/decide/waves/in-place.ts', [
+    'hasSizes(subject.pod) && ',
+    '',
+  ]),
+  mutation('a container that is starting is not reloaded', 1005992, 'rollout/decide/waves/repair.ts', [
+    '!isStartingUp(situation, member)',
+    'true',
+  ]),
+  mutation('a pod that crashes on the whole change is not recreated', 2000753, 'rollout/decide/waves/repair.ts', [
+    'progressOf(pod).wave?.startsWith(`${run.revision}/`)',
+    'false',
+  ]),
   guard('pull an image before it is changed', 17, 'prepareMethod'),
   mutation('one restart for one change', 55, 'update/methods.ts', ['.length > 1)', '.length > 9)']),
   mutation('a resize that restarts is no gentle one', 9, 'update/methods.ts', [
@@ -118,14 +138,28 @@ const CONDUCT = [
     'status?.reason === reason && status.phase === phase && status.since',
     'status?.since',
   ]),
-  mutation('a check that is tried again leaves its wait unbroken', 609, 'rollout/reconcile.ts', [
-    'if (!isReadOnly(decision.errand)) await',
-    "if (decision.errand.kind === 'Gates' ? snapshot.rollout.status?.reason === 'GateFailed' : !isReadOnly(decision.errand)) await",
-  ]),
   mutation('a hook that is tried again leaves its wait unbroken', 114, 'rollout/report/status.ts', [
     'retrying(snapshot, decision) ?? ',
     '',
   ]),
+  mutation('a handover that is tried again leaves its wait unbroken', 11324, 'rollout/decide/guards/handover.ts', [
+    'errand, onFailure }',
+    'errand }',
+  ]),
+  mutation('a pause outlasts the tries of a hook', 1000227, 'rollout/report/status.ts', [
+    'snapshot.spec.paused && phase',
+    'false',
+  ]),
+  mutation('a cure that must wait keeps its grounds', 10066, 'rollout/decide/waves/suspects.ts', [
+    'delaysCure: true',
+    'delaysCure: false',
+  ]),
+  mutation(
+    'a failure on a suspect that leads tells against the others',
+    HEALTH_SEEDS + 1911,
+    'rollout/decide/waves/suspects.ts',
+    ['member.name === run.leader && accused.length === 0', 'false'],
+  ),
   mutation('a rollout that rests says why', 2, 'rollout/reconcile.ts', [
     "kind: 'Rest', status: status(),",
     "kind: 'Rest', status: decision.kind === 'Done' ? status() : undefined,",

@@ -33,6 +33,8 @@ export class Referee {
   #passes = new Map();
   #surprisedAt = 0;
   #editedAt = 0;
+  /** Under a user's budget. A change that takes no pod down spends none of it, so it cannot keep a drain out. */
+  #drainedAt = 0;
   #configChangedAt = 0;
   #restartRequestedAt = 0;
   #recordedAt = 0;
@@ -90,6 +92,7 @@ export class Referee {
     this.changed();
     this.#configChangedAt = this.#surprisedAt;
     for (const pod of this.#world.workload.pods.values()) {
+      pod.mayHaveReadConfig ||= pod.isRestarting;
       if (pod.annotations?.['belay.dev/config']) continue;
       pod.mayRestart = true;
       pod.mayKeepConfig ||= isRevert;
@@ -123,8 +126,10 @@ export class Referee {
 
   /** The operator begins to read afresh from the API server. */
   looking(operator) {
-    const { clock } = this.#world;
-    this.#passes.get(operator).look = { tick: clock.tick(), at: clock.now };
+    const { clock, rollout } = this.#world;
+    // It may carry out a wave that another operator has recorded, with no write of its own.
+    const wave = rollout.status?.current?.wave?.pods.flatMap(({ uid, taken }) => (taken ? [] : uid));
+    this.#passes.get(operator).look = { tick: clock.tick(), at: clock.now, wave };
   }
 
   wrote(request) {
@@ -186,6 +191,7 @@ export class Referee {
     const isLoose =
       layout.userBudget > 1 || layout.minReadySeconds > 0 || layout.setPerZone || layout.hooks === 'unreadying';
     if (!budget || (layout.userBudget > 0 && isLoose)) this.surprise();
+    if (layout.userBudget > 0) this.#drainedAt = this.#world.clock.tick();
     const hidden = [...this.#world.workload.pods.values()].find(
       (other) => other !== pod && other.isRestarting && other.wasServing,
     );
@@ -210,9 +216,9 @@ export class Referee {
     const pass = this.#passes.get(operator);
     const [rule, reason] = findGentleBreach(this.#factsAbout(pod, pass, by)) ?? [];
     this.#world.note(() => `${operator.name} begins a ${by} of ${pod.name}`);
-    if (rule && pass.look && this.#hasRaced(pass.look)) this.counts.races++;
+    if (rule && pass.look && (this.#hasRaced(pass.look) || this.#drainedAt > pass.look.tick)) this.counts.races++;
     else if (rule) this.fail(rule, `${pod.name} had a ${by}, though ${reason}`);
-    Object.assign(pod, { isOriginal: false, followsRestart: true, wasChangedGently: true });
+    Object.assign(pod, { isOriginal: false, followsRestart: !pass.look?.isOvertaken, wasChangedGently: true });
   }
 
   /** `by` is `deletion`, `eviction`, `image`, `resize`, or `hook` for a beforePod that makes the pod unready. */
@@ -232,9 +238,12 @@ export class Referee {
     if (by === 'hook') return;
     this.counts.disruptions++;
     const isInPlace = by === 'image' || by === 'resize';
+    // Status has no record of a wave that another operator has called off.
+    const followsRestart = !look?.isOvertaken;
     if (isInPlace)
-      Object.assign(pod, { isOriginal: false, followsRestart: true, wasChangedGently: false, wasServing: pod.ready });
-    else if (!look?.isOvertaken) this.#restarting.add(pod.name);
+      Object.assign(pod, { isOriginal: false, followsRestart, wasChangedGently: false, wasServing: pod.ready });
+    else if (followsRestart) this.#restarting.add(pod.name);
+    if (isInPlace) pod.mayHaveReadConfig = this.#configChangedAt > look?.tick;
     if (isInPlace) this.requireBooking(pod);
     if (pod.ready && !isRace) this.restartedPods.add(pod.name);
     if (layout.hooks !== 'none' && !look?.isOvertaken) this.#owe(pod.name);

@@ -70,7 +70,9 @@ export function findDelay({ layout, isRollback, isFrozen, lookedAt, now }) {
 function differs({ pod, workload, inPlace }) {
   const hasOtherSpec = inPlace && ['size', 'image'].some((part) => pod.given[part] !== workload.template.parts[part]);
   // A pod that is still down after a reload or a resize gets the restart that it would have had without them.
-  const isOwedRestart = inPlace && (inPlace.needsRestart(pod) || (!pod.ready && pod.wasChangedGently));
+  // So does one whose container restarted as its config changed, since nobody can tell which version it read.
+  const isOwedRestart =
+    inPlace && (inPlace.needsRestart(pod) || (!pod.ready && (pod.wasChangedGently || pod.mayHaveReadConfig)));
   const isCurrent =
     pod.template === workload.template && pod.config === workload.config && !hasOtherSpec && !isOwedRestart;
   return isCurrent && !pod.mustRestart && !pod.mayRestart && 'it runs what it should';
@@ -106,7 +108,10 @@ function cheapest({ pod, by, workload, inPlace, layout }) {
 }
 
 function oneZoneChanging({ pod, seats }) {
-  const isChanging = (other) => other?.resizing?.type === 'PodResizeInProgress' || other?.seen < other?.generation;
+  // Taking back a size that was never given changes nothing that runs.
+  const isAsked = ({ given, template }) => ['size', 'image'].some((part) => given[part] !== template.parts[part]);
+  const isChanging = (other) =>
+    other && isAsked(other) && (other.resizing?.type === 'PodResizeInProgress' || other.seen < other.generation);
   const other = seats.find((seat) => seat.zone !== pod.zone && isChanging(seat.pod));
   return other && `${other.name} of another zone is still being changed`;
 }

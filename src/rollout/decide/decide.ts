@@ -117,8 +117,8 @@ function awaitHealth({ members, memory: { health } }: Outset, done: Done): Wait 
     : done;
 }
 
-/** Time alone makes a pod available, or ends a grace; no watch event says so. */
-function withWakeUp({ spec, members, memory: { current }, now }: Outset, step: Step): Step {
+/** Time alone makes a pod available, ends a grace, or makes a failure due another try; no watch event says so. */
+function withWakeUp({ snapshot, spec, members, memory: { current }, now }: Outset, step: Step): Step {
   if (step.kind !== 'Wait') return step;
   const moments = unavailable(members).flatMap((member) => {
     const { pod, state } = member;
@@ -128,6 +128,7 @@ function withWakeUp({ spec, members, memory: { current }, now }: Outset, step: S
     return [brokenFrom(spec, pod), ...(isOutdated(member) ? [graceEndsAt(pod, current)] : [])];
   });
   if (current?.wave?.kind === 'Repair') moments.push(Date.parse(current.wave.startedAt) + DOWN_GRACE_MS);
+  for (const { failure } of snapshot.evidence.values()) moments.push(failure?.retryAt ?? Infinity);
   const until = Math.min(step.until ?? Infinity, ...moments.filter((moment) => moment > now));
   return until === Infinity ? step : { ...step, until };
 }

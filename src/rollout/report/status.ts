@@ -62,10 +62,12 @@ function running(errand: Errand, wave?: Wave): Headline {
   return { phase: 'Progressing', reason, message: `Running ${what} on ${listed(namesOf(pods))}.` };
 }
 
-/** A failure stands until a try has done better, so `since` is that of the first. */
+/** A failure stands until a try has done better, so `since` is that of the first. So does a pause over it. */
 function retrying(snapshot: Snapshot, { errand, onFailure }: Extract<Step, { kind: 'Errand' }>): Headline | undefined {
   const failure = snapshot.lastFailureOf?.(errand.id);
   if (!failure || !onFailure) return undefined;
+  const { phase, reason, message = '', remedy } = snapshot.rollout.status ?? {};
+  if (snapshot.spec.paused && phase && reason === 'NeedsPodsDeletion') return { phase, reason, message, remedy };
   return { ...onFailure, phase: REASONS[onFailure.reason].phase, message: `${failure.message} Trying again.` };
 }
 

@@ -1,7 +1,7 @@
 // What pods that are updated in place need between waves. None of it takes a pod down.
 import { PROGRESS_ANNOTATION } from '../../../api/rollout/names.ts';
 import { isDown, isOutdated, isUpdated, type Member, namesOf } from '../../../members/member.ts';
-import { progressOf } from '../../../members/progress.ts';
+import { hasSizes, progressOf } from '../../../members/progress.ts';
 import { DOWN_GRACE_MS } from '../../../members/state.ts';
 import { beginning, fallingBack, noting } from '../../../update/in-place.ts';
 import { type Chore, subjectsOf } from '../../../update/method.ts';
@@ -45,8 +45,11 @@ export function tendUpdates({ snapshot, members, now }: Outset): Step | undefine
       // A reload or a resize may not be enough for a pod that is down. One that has been restarted has had its chance.
       const { repairedAt, restart } = progressOf(subject.pod);
       const isOverdue = repairedAt && !restart && now >= Date.parse(repairedAt) + DOWN_GRACE_MS;
-      if (isOverdue && isDown(subject.member) && isUpdated(subject.member)) {
-        return noting(subject.pod, fallingBack(snapshot, subject, 'it has not recovered in place'));
+      if (isOverdue && hasSizes(subject.pod) && isDown(subject.member) && isUpdated(subject.member)) {
+        return noting(
+          subject.pod,
+          fallingBack(snapshot, subject, 'it has not recovered in place', { whileDown: true }),
+        );
       }
       return METHODS.flatMap((method) => method.chores?.(snapshot, subject) ?? []);
     }),

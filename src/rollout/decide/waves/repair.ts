@@ -3,7 +3,7 @@ import type { Run } from '../../../api/rollout/status.ts';
 import type { Pod } from '../../../kube/types.ts';
 import { isBehind, isOrderedReady, replaceable } from '../../../members/limits.ts';
 import { isAvailable, isDown, isFaulty, isUpdated, type Member, namesOf } from '../../../members/member.ts';
-import { progressOf } from '../../../members/progress.ts';
+import { fallbackOf, progressOf, restartOf } from '../../../members/progress.ts';
 import { DOWN_GRACE_MS } from '../../../members/state.ts';
 import { type Subject, subjectsOf } from '../../../update/method.ts';
 import { alike, courseOf, pendingOn } from '../../../update/methods.ts';
@@ -63,7 +63,8 @@ export function isKeptAsLeader({ spec, run }: Situation, { name }: Member): bool
   return spec.leader?.handover !== undefined && run.underWay === true && name === run.leader;
 }
 
-function repairable({ members, snapshot }: Situation): Member[] {
+function repairable(situation: Situation): Member[] {
+  const { members, snapshot } = situation;
   if (!members.some(isDown)) return [];
   const isFree = (member: Member): boolean => isFaulty(member) || !pendingOn(snapshot, member);
   return replaceable(members).filter(
@@ -71,8 +72,20 @@ function repairable({ members, snapshot }: Situation): Member[] {
       isDown(member) &&
       !isLeaving(snapshot.rollout, member.name) &&
       courseOf(snapshot, member).method &&
-      isFree(member),
+      isFree(member) &&
+      !isStartingUp(situation, member),
   );
+}
+
+/**
+ * A container that this change has restarted has read its config, though that stays in doubt until it is back.
+ * One that an overtaken change restarted could not answer a reload at first.
+ */
+function isStartingUp({ snapshot, run, now }: Situation, member: Member): boolean {
+  const { pod, set } = member;
+  if (!pod || restartOf(pod)?.stage !== 'Starting' || fallbackOf(snapshot, set, pod)) return false;
+  if (progressOf(pod).wave?.startsWith(`${run.revision}/`)) return true;
+  return courseOf(snapshot, member).isGentle && now < graceEndsAt(pod, run);
 }
 
 function isProtected(situation: Situation, member: Member): boolean {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { ACTION, GATES, Scene } from '../../../../test/support/scene.ts';
+import { PROGRESS_ANNOTATION } from '../../../api/rollout/names.ts';
 
 /** A change that has reached db-0, where it fails the gates. */
 function afterBadWave(spec = {}) {
@@ -66,4 +67,20 @@ test('a gate that fails on a leader which had the change too still blames the fo
   scene.change('db-2', { leads: false }).change('db-1', { leads: true, failsGates: true });
   expect(scene.next()).toBe('GateFailed');
   expect([revert(scene).roll(), scene.next()]).toEqual(['Rollback db-0', 'GateFailed']);
+});
+
+test('a pod is not rolled back while one of another zone is being resized', () => {
+  const scene = afterBadWave();
+  scene.next();
+  const fields = [{ path: ['spec', 'containers', 'db', 'resources', 'requests', 'memory'] }];
+  revert(scene).change('db-1', { annotations: { [PROGRESS_ANNOTATION]: JSON.stringify({ v: 1, fields }) } });
+  const atRest = scene.snapshot.bind(scene);
+  scene.snapshot = (evidence) => {
+    const snapshot = atRest(evidence);
+    snapshot.pods[1].status.conditions.push({ type: 'PodResizeInProgress', status: 'True' });
+    return snapshot;
+  };
+  expect(scene.next()).toBe('GateFailed');
+  scene.snapshot = atRest;
+  expect(scene.next()).toBe('Rollback db-0');
 });

@@ -36,7 +36,7 @@ function replaceFollowers(blamed: Member[]): Rule {
     // The bad change may be why no leader is found. Then the last one seen is spared.
     const leaders = leadersOf(situation) ?? members.filter(({ name }) => name === run.leader);
     const [first, ...others] = blamed.filter((member) => !leaders.includes(member));
-    if (!first) return undefined;
+    if (!first || members.some((other) => other.zone !== first.zone && pendingOn(snapshot, other))) return undefined;
     const { course, pods } = alike(snapshot, [first, ...others.filter(({ zone }) => zone === first.zone)]);
     const admitted = admit(snapshot, members, pods, course);
     const { facts, step } = launch(situation, { victims: 'Suspect', kind: 'Rollback', course, first, ...admitted });
