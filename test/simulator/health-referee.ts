@@ -25,7 +25,8 @@ export class HealthReferee {
       const isAway = ['Down', 'Restarting'].includes(state) && !workload.pods.get(name)?.ready;
       if (isAway && status.reason !== 'StatefulSetChanging') this.#unchecked.add(name);
     }
-    if (status.clearance?.clearedAt !== rollout.status?.clearance?.clearedAt) this.#clearance = { startedAt };
+    if (status.clearance?.clearedAt !== rollout.status?.clearance?.clearedAt)
+      this.#clearance = { startedAt, wasReady: workload.pods.get(status.clearance?.pod)?.ready };
   }
 
   gatePassed(name) {
@@ -74,6 +75,8 @@ export class HealthReferee {
     const { workload, layout, rollout, referee } = this.#world;
     if (!pod?.ready || pod.evicted || referee.wasSurprisedSince(this.#clearance.startedAt) || referee.hasHadRivals)
       return;
+    // It was cleared while it served nobody. A real owner looks at the pod again, as the histories of services check.
+    if (!this.#clearance.wasReady) return;
     const staying = workload.seats().filter((seat) => seat.pod !== pod);
     const down = staying.find((seat) => !workload.isAvailable(seat.pod));
     const hasJustMoved = workload.leaderMovedAt > this.#clearance.startedAt;
