@@ -40,6 +40,10 @@ const IN_PLACE = [
     'progressOf(pod).wave?.startsWith(`${run.revision}/`)',
     'false',
   ]),
+  mutation('a gate that passed before a change in place is asked again', 4004584, 'rollout/decide/guards/errands.ts', [
+    'progressOf(pod).wave, ',
+    '',
+  ]),
   guard('pull an image before it is changed', 17, 'prepareMethod'),
   mutation('one restart for one change', 55, 'update/methods.ts', ['.length > 1)', '.length > 9)']),
   mutation('a resize that restarts is no gentle one', 9, 'update/methods.ts', [

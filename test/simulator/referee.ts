@@ -93,6 +93,7 @@ export class Referee {
     this.#configChangedAt = this.#surprisedAt;
     for (const pod of this.#world.workload.pods.values()) {
       pod.mayHaveReadConfig ||= pod.isRestarting;
+      pod.mayKeepConfig ||= isRevert && pod.isRestarting;
       if (pod.annotations?.['belay.dev/config']) continue;
       pod.mayRestart = true;
       pod.mayKeepConfig ||= isRevert;
@@ -171,12 +172,12 @@ export class Referee {
     if (path === '/gate' && verdict !== 'Passed') this.#failedGateAt.set(uid, this.#world.clock.now);
     if (verdict !== 'Passed') return;
     if (path === '/gate') this.health.gatePassed(name);
-    // A hook has no precondition, so one that is already on its way outlasts the calling off of its wave.
-    if (path === '/beforePod' && pass.look?.isOvertaken) this.#world.workload.pods.get(name).isHookedLate = true;
+    // A hook has no precondition, so one that is already on its way outlasts the end of its wave.
+    if (path === '/beforePod' && pass.look?.isOutdated) this.#world.workload.pods.get(name).isHookedLate = true;
     if (path === '/beforeZone') this.#openZone(zone, pass.look);
     if (path === '/afterZone') this.openZones.delete(zone);
     if (path === '/beforePod') this.preparedPods.add(uid);
-    if (path === '/beforePod' && !pass.look?.isOvertaken) this.#owe(name);
+    if (path === '/beforePod' && !pass.look?.isOutdated) this.#owe(name);
     if (path === '/afterPod') this.preparedPods.delete(uid);
     if (path === '/afterPod') this.owedAfterPod.delete(name);
     if (path.startsWith('/after')) this.undoing(operator);
