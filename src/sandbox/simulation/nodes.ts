@@ -5,7 +5,7 @@ export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 export const ZONES = ['zone-a', 'zone-b', 'zone-c'] as const;
 export const NODES = ZONES.flatMap((zone) => [1, 2].map((index) => ({ name: `${zone}-${index}`, zone })));
 
-const CAPACITY = { pods: '5000', cpu: '10000', memory: '100Ti', 'ephemeral-storage': '100Ti' };
+const CAPACITY = { pods: '6000', cpu: '10000', memory: '100Ti', 'ephemeral-storage': '100Ti' };
 
 /** A node that stays Ready with no heartbeat, since the sandbox runs no controller that would miss one. */
 export function nodeManifest({ name, zone }: { name: string; zone: string }, now: number): Manifest {
