@@ -58,6 +58,7 @@ const IN_PLACE = [
     "isDone ? undefined : 'is being resized'",
     'undefined',
   ]),
+  rule('a run waits for a resize that no wave knows of', 5011874, 'awaitStrayUpdates'),
   mutation('a failed resize falls back', 4, 'update/resize.ts', ['if (!failure) return [];', 'return [];']),
   mutation('a revert goes by the note, not the label', 3, 'members/drift.ts', [
     'fields: touched = [] } = progressOf(pod)',

@@ -24,7 +24,7 @@ import {
   takeStock,
   trackSets,
 } from './run/runs.ts';
-import { awaitWave, trackWave, untouchedPart } from './run/wave-progress.ts';
+import { awaitStrayUpdates, awaitWave, trackWave, untouchedPart } from './run/wave-progress.ts';
 import { after, inTurn, type Outset, type Rule, type Ruling } from './situation.ts';
 import { callOffRestarts, completeUpdates, relabelPods, tendRestarts, tendUpdates } from './waves/in-place.ts';
 import { graceEndsAt, replaceBroken, replaceDown } from './waves/repair.ts';
@@ -51,6 +51,7 @@ const RUN_RULES: Rule[] = [
   finishPods,
   awaitWave,
   rollNextWave,
+  awaitStrayUpdates,
   completeRun,
 ];
 

@@ -35,7 +35,7 @@ export function enforceTimeout(situation: Situation, step: Step): Ruling {
   if (step.failing) facts.push({ kind: 'Soaking', since: undefined });
 
   const { run } = after(situation, facts);
-  const since = step.reason === 'UpdatingPods' ? run.wave?.startedAt : run.blockedSince;
+  const since = step.reason === 'UpdatingPods' && run.wave ? run.wave.startedAt : run.blockedSince;
   const timeoutMs = parseDuration(spec.waveTimeout);
   if (!since || timeoutMs === 0) return { facts, step };
   // A correction inherits the wave that timed out, and must not halt on that wave's clock.

@@ -82,10 +82,7 @@ export const awaitWave: Rule = (situation) => situation.run.wave && waitForWave(
 export function waitForWave(situation: Situation, wave: Wave): Wait {
   const { snapshot, members, spec } = situation;
   const away = awayMembers(situation, wave);
-  const doings = away.map((member) =>
-    isAvailable(member) ? `${member.name} ${pendingOn(snapshot, member)?.phrase}` : troubles([member]),
-  );
-  const message = `${describeWave(wave)}: ${listed(doings)}.${describeCause(wave)}`;
+  const message = `${describeWave(wave)}: ${doingsOf(snapshot, away)}.${describeCause(wave)}`;
   const blocker = unavailable(members).find((member) => away.some((other) => isBehind(other, member)));
   if (blocker) {
     const cause = `Its set is OrderedReady, and does nothing while ${troubles([blocker])}.`;
@@ -96,4 +93,22 @@ export function waitForWave(situation: Situation, wave: Wave): Wait {
     ? `${slow.set.metadata.name} is OrderedReady, so it gets one pod per wave. \`belay apply\` can make it Parallel.`
     : inspectPod(away[0]);
   return wait('UpdatingPods', message, { remedy });
+}
+
+/** A pod can be changing with no wave on record: a deposed operator's last write may land after its wave was called off. */
+export const awaitStrayUpdates: Rule = ({ snapshot, members }) => {
+  const busy = members.filter((member) => isAvailable(member) && pendingOn(snapshot, member));
+  if (busy.length === 0) return undefined;
+  return wait('UpdatingPods', `Waiting, because ${doingsOf(snapshot, busy)}.`, {
+    remedy: inspectPod(busy[0]),
+    failing: true,
+  });
+};
+
+function doingsOf(snapshot: Snapshot, members: Member[]): string {
+  return listed(
+    members.map((member) =>
+      isAvailable(member) ? `${member.name} ${pendingOn(snapshot, member)?.phrase}` : troubles([member]),
+    ),
+  );
 }
