@@ -281,7 +281,7 @@ export class Referee {
     return this.#world.workload.sets.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map((set) => set.generation);
   }
 
-  #factsAbout(pod, { heard, look, startedAt }, by) {
+  #factsAbout(pod, { heard, look, startedAt, begunAt }, by) {
     const { workload, layout, rollout, clock } = this.#world;
     const seats = workload.seats();
     // Timestamps are in whole seconds, so an operator counts minReadySeconds up to a second late.
@@ -290,7 +290,7 @@ export class Referee {
     const isSettled = (other) => workload.isAvailable(other, (look?.at ?? clock.now) - 1001) && !isListed(other);
     const failsGate = ({ uid }) => {
       const verdict = heard.get(`/gate ${uid}`);
-      return verdict ? verdict !== 'Passed' : clock.now - this.#failedGateAt.get(uid) <= GATE_RETRY_MS;
+      return verdict ? verdict !== 'Passed' : begunAt - this.#failedGateAt.get(uid) <= GATE_RETRY_MS;
     };
     return {
       pod,
