@@ -100,9 +100,10 @@ class Reconcile implements Reconciler<StatefulRollout> {
     const decision = decide(snapshot, now);
     const isTooStale = this.#reader !== readers.live && !isSafeFromCache(snapshot, decision, now);
     this.#needsLiveView ||= isTooStale;
+    // Before any await: one list can answer several rollouts, whose steps then run in turn.
+    if (!isTooStale && beginsWave(decision)) slots.take(this.#pass.key);
     if ((await this.#traceNewRun(snapshot, decision)) || isTooStale) return { kind: 'Acted' };
     await this.#discardKeptPod(decision);
-    if (beginsWave(decision)) slots.take(this.#pass.key);
     return (await this.#act(snapshot, decision, () => statusOf(snapshot, decision, now))) ?? { kind: 'Acted' };
   }
 

@@ -36,6 +36,18 @@ test.concurrent('a burst of edits to a shared Secret restarts its users once eac
   expect(seen.mostPodsDown).toBeGreaterThan(1);
 }, 240_000);
 
+test.concurrent('rollouts that one list of pods answers do not take the same turn', async ({ stage, expect }) => {
+  const names = Array.from({ length: 8 }, (_, index) => `w${index}`);
+  const workloads = names.flatMap((name) => [statefulSet({ name, replicas: 1 }), rollout({}, name)]);
+  const seen = await stage.open(workloads);
+  await stage.stopOperator();
+  for (const name of names) await stage.setImage('db:2', name);
+  // The first to ask has a list to itself, so it takes a second turn to tempt the others.
+  await stage.startOperator({ maxConcurrentRollouts: 2 });
+  await until(() => seen.deletions.length >= names.length);
+  expect(seen.mostPodsDown).toBeLessThanOrEqual(2);
+});
+
 test.concurrent('when one Secret changes both, a rollout waits for the one that it depends on', async ({
   stage,
   expect,
