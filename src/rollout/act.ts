@@ -1,4 +1,5 @@
 import { childMetadata } from '../api/rollout/children.ts';
+import { PROGRESS_ANNOTATION } from '../api/rollout/names.ts';
 import type { StatefulRollout } from '../api/rollout/resource.ts';
 import { mapLimited } from '../base/concurrency.ts';
 import { createKey } from '../config/key.ts';
@@ -28,7 +29,11 @@ export function createRolloutKey(client: KubeClient, rollout: StatefulRollout): 
 
 export async function annotate(client: KubeClient, { pods }: StepOf<'Annotate' | 'Relabel'>): Promise<void> {
   await mapLimited(pods, MAX_PARALLEL_WRITES, async ({ member: { pod }, annotations, labels }) => {
-    if (pod) await patchMetadata(client, pod, { annotations, labels });
+    if (!pod) return;
+    // These say what the pod runs, and written late would undo a later update. A stamp need not lose to the kubelet's reports.
+    const isOfContent = labels !== undefined || annotations?.[PROGRESS_ANNOTATION] !== undefined;
+    const resourceVersion = isOfContent ? pod.metadata.resourceVersion : undefined;
+    await tolerating([409], patchMetadata(client, pod, { annotations, labels, resourceVersion }));
   });
 }
 

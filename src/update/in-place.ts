@@ -89,7 +89,11 @@ export async function begin(
 }
 
 /** Does nothing if the pod has gone, or another has its name. The next look will show that. */
-export async function patchMetadata(client: KubeClient, { metadata }: Pod, patch: PodPatch): Promise<void> {
+export async function patchMetadata(
+  client: KubeClient,
+  { metadata }: Pod,
+  patch: PodPatch & { resourceVersion?: string },
+): Promise<void> {
   try {
     await client.patch(Pods, metadata, { metadata: { uid: metadata.uid, ...patch } });
   } catch (error) {

@@ -59,6 +59,7 @@ const IN_PLACE = [
     'undefined',
   ]),
   rule('a run waits for a resize that no wave knows of', 5011874, 'awaitStrayUpdates'),
+  mutation('seal only the pod that was judged', 5027063, 'rollout/act.ts', ['= isOfContent ?', '= false ?']),
   mutation('a failed resize falls back', 4, 'update/resize.ts', ['if (!failure) return [];', 'return [];']),
   mutation('a revert goes by the note, not the label', 3, 'members/drift.ts', [
     'fields: touched = [] } = progressOf(pod)',
