@@ -26,8 +26,11 @@ export class Referee {
   /** The names of the pods that have yet to get their afterPod. */
   owedAfterPod = new Set();
   lastRestart;
-  /** The nodes that have been found to have the wanted images, and the pods that have restarted, since the last change. */
+  /** The nodes that have been found to have the wanted images. */
   pulledOn = new Set();
+  /** Each zone, which has one node, with each template that a pod has been created from there. */
+  createdFrom = new Set();
+  /** Since the last change. */
   restartedPods = new Set();
   #world;
   #passes = new Map();
@@ -107,6 +110,7 @@ export class Referee {
   }
 
   podCreated(pod) {
+    this.createdFrom.add(`${pod.zone} ${pod.template.id}`);
     pod.followsRestart = this.#restarting.delete(pod.name);
     pod.mayRestart = this.#recordedAt < Math.max(this.#configChangedAt, this.#restartRequestedAt);
   }

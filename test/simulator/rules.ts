@@ -87,7 +87,8 @@ function notPaused({ spec }) {
 }
 
 function pulled({ pod, by, referee, isRollback, layout, workload }) {
-  const needsImage = by === 'image' || (layout.pull && pod.template !== workload.template);
+  const isNew = pod.template !== workload.template && !referee.createdFrom.has(`${pod.zone} ${workload.template.id}`);
+  const needsImage = by === 'image' || (layout.pull && isNew);
   return needsImage && !isRollback && !referee.pulledOn.has(`node-${pod.zone}`) && 'its node has not pulled the image';
 }
 
