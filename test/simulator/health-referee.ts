@@ -75,6 +75,7 @@ export class HealthReferee {
     const { workload, layout, rollout, referee } = this.#world;
     if (!pod?.ready || pod.evicted || referee.wasSurprisedSince(this.#clearance.startedAt) || referee.hasHadRivals)
       return;
+    if (referee.wasDrainedSince(this.#clearance.startedAt)) return;
     // It was cleared while it served nobody. A real owner looks at the pod again, as the histories of services check.
     if (!this.#clearance.wasReady) return;
     const staying = workload.seats().filter((seat) => seat.pod !== pod);

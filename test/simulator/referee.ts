@@ -76,6 +76,10 @@ export class Referee {
     this.#editedAt = this.#world.clock.tick();
   }
 
+  wasDrainedSince(tick) {
+    return this.#drainedAt > tick;
+  }
+
   changed() {
     this.surprise();
     this.lastRestart = undefined;
@@ -179,7 +183,7 @@ export class Referee {
     // A hook has no precondition, so one that is already on its way outlasts the end of its wave.
     if (path === '/beforePod' && pass.look?.isOutdated) this.#world.workload.pods.get(name).isHookedLate = true;
     if (path === '/beforeZone') this.#openZone(zone, pass.look);
-    if (path === '/afterZone') this.openZones.delete(zone);
+    if (path === '/afterZone') this.#closeZone(zone, pass.look);
     if (path === '/beforePod') this.preparedPods.add(uid);
     if (path === '/beforePod' && !pass.look?.isOutdated) this.#owe(name);
     if (path === '/afterPod') this.preparedPods.delete(uid);
@@ -221,7 +225,7 @@ export class Referee {
     const pass = this.#passes.get(operator);
     const [rule, reason] = findGentleBreach(this.#factsAbout(pod, pass, by)) ?? [];
     this.#world.note(() => `${operator.name} begins a ${by} of ${pod.name}`);
-    if (rule && pass.look && (this.#hasRaced(pass.look) || this.#drainedAt > pass.look.tick)) this.counts.races++;
+    if (rule && pass.look && (this.#hasRaced(pass.look) || this.wasDrainedSince(pass.look.tick))) this.counts.races++;
     else if (rule) this.fail(rule, `${pod.name} had a ${by}, though ${reason}`);
     Object.assign(pod, { isOriginal: false, followsRestart: !pass.look?.isOvertaken, wasChangedGently: true });
   }
@@ -275,6 +279,12 @@ export class Referee {
     this.openZones.add(zone);
     if (look?.isOutdated) this.lateZones.add(zone);
     else this.lateZones.delete(zone);
+  }
+
+  /** A late call may or may not be the last word on the zone, and no operator can tell. */
+  #closeZone(zone, look) {
+    if (look?.isOutdated) this.lateZones.add(zone);
+    else this.openZones.delete(zone);
   }
 
   #owe(name) {

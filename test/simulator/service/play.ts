@@ -108,12 +108,15 @@ function findUnfinished({ server, cluster, user }, wish) {
 async function checkRollbacks(world) {
   const { user, server, referee } = world;
   const hasFailed = ({ phase, reason }) => phase === 'Halted' || reason === 'RolledBack';
+  const imageOf = (name) => server.get('StatefulSet', name).spec.template.spec.containers[0].image;
   const isExposed = ({ name, rollback, isBroken }) =>
     rollback &&
     !isBroken &&
     server.get('Secret', `${name}-belay-last-good`) &&
     hasFailed(server.get('StatefulService', name).status) &&
-    !server.get('StatefulSet', name).spec.template.spec.containers[0].image.endsWith('none');
+    !imageOf(name).endsWith('none') &&
+    // A service that was made with a bad image has known no better.
+    imageOf(name) !== referee.firstImages.get(name);
   if (referee.violation || [...user.wishes.values()].every((wish) => user.isSound(wish))) return;
   await world.pass(ROUND_MS);
   const before = [...user.wishes.values()].filter(isExposed);

@@ -16,6 +16,8 @@ export class Referee {
   secrecy = new Secrecy((rule, detail) => this.fail(rule, detail));
   /** The last scaling action that has passed for each member. */
   announced = new Map();
+  /** By service, the image that its first StatefulSet was made with. */
+  firstImages = new Map();
   #world;
   /** The client whose write is being carried out. */
   #author;
@@ -39,6 +41,9 @@ export class Referee {
         this.fail('promise 6', `the claim ${name} was ${object ? 'shrunk' : 'deleted'}`);
       if (this.#author) this.#judge(kind, name, object, old);
       if (kind === 'StatefulSet' && object?.metadata.generation !== old?.metadata.generation) this.#rewritten(name);
+      if (kind === 'StatefulSet' && this.#author && !old && !this.firstImages.has(name))
+        this.firstImages.set(name, object.spec.template.spec.containers[0].image);
+      if (kind === 'StatefulService' && !old) this.firstImages.delete(name);
       if (kind === 'Secret' && name.endsWith('-auth')) this.#rotated(name.split('-')[0]);
     });
   }
