@@ -58,7 +58,7 @@ const IN_PLACE = [
     "isDone ? undefined : 'is being resized'",
     'undefined',
   ]),
-  rule('a run waits for a resize that no wave knows of', 5011874, 'awaitStrayUpdates'),
+  rule('wait for a resize that no wave knows of', 5068876, 'awaitStrayUpdates'),
   mutation('seal only the pod that was judged', 5027063, 'rollout/act.ts', ['= isOfContent ?', '= false ?']),
   mutation('a failed resize falls back', 4, 'update/resize.ts', ['if (!failure) return [];', 'return [];']),
   mutation('a revert goes by the note, not the label', 3, 'members/drift.ts', [

@@ -50,8 +50,8 @@ const RUN_RULES: Rule[] = [
   replaceSuspects,
   finishPods,
   awaitWave,
-  rollNextWave,
   awaitStrayUpdates,
+  rollNextWave,
   completeRun,
 ];
 

@@ -80,7 +80,7 @@ test('a pod is not rolled back while one of another zone is being resized', () =
     snapshot.pods[1].status.conditions.push({ type: 'PodResizeInProgress', status: 'True' });
     return snapshot;
   };
-  expect(scene.next()).toBe('GateFailed');
+  expect(scene.next()).toBe('UpdatingPods');
   scene.snapshot = atRest;
   expect(scene.next()).toBe('Rollback db-0');
 });
