@@ -1,14 +1,17 @@
 import { MONITOR_SECONDS } from './history.ts';
 import { USER_BUDGET } from './model/budgets.ts';
 
+/** Long enough for the slowest operator to have seen a cordon. */
+const NOTICED_MS = 3500;
+
 /** The referee's rules for scale-downs and for drains while the application is unwell. Nothing here is from src. */
 export class HealthReferee {
   /** False once an operator has had a fault, after which nothing can be said of how soon it reacts. */
   isCalm = true;
-  #world;
   /** The pods that an operator has seen away, until they have passed the gate again. */
-  #unchecked = new Set();
-  #seenCordons = new Set();
+  unchecked = new Set();
+  #world;
+  #cordonedAt = new Map();
   #clearance;
 
   constructor(world) {
@@ -23,21 +26,18 @@ export class HealthReferee {
     if (isUnwell && this.#admitsDrains()) referee.fail('drains', `the budget is open at ${status.reason}`);
     for (const { name, state } of status.zones.flatMap(({ members }) => members)) {
       const isAway = ['Down', 'Restarting'].includes(state) && !workload.pods.get(name)?.ready;
-      if (isAway && status.reason !== 'StatefulSetChanging') this.#unchecked.add(name);
+      if (isAway && status.reason !== 'StatefulSetChanging') this.unchecked.add(name);
     }
     if (status.clearance?.clearedAt !== rollout.status?.clearance?.clearedAt)
       this.#clearance = { startedAt, wasReady: workload.pods.get(status.clearance?.pod)?.ready };
   }
 
   gatePassed(name) {
-    this.#unchecked.delete(name);
+    this.unchecked.delete(name);
   }
 
-  /** Long enough for the slowest operator to have seen it. */
   cordoning(zone) {
-    const { clock, workload } = this.#world;
-    this.#seenCordons.delete(zone);
-    clock.after(3500, () => workload.cordoned.has(zone) && this.#seenCordons.add(zone));
+    this.#cordonedAt.set(zone, this.#world.clock.now);
   }
 
   /** A pod has been ready, and failed its gate, for this long. */
@@ -55,7 +55,7 @@ export class HealthReferee {
     const { layout, workload, referee } = this.#world;
     if (!layout.monitor || layout.userBudget || !this.isCalm) return;
     const seats = workload.seats();
-    const back = seats.find(({ name, pod: other }) => other !== pod && this.#unchecked.has(name));
+    const back = seats.find(({ name, pod: other }) => other !== pod && this.unchecked.has(name));
     if (back) referee.fail('drains', `${pod.name} was evicted before ${back.name} had passed the gate again`);
     const hasHeir = seats.some(({ zone }) => !workload.cordoned.has(zone));
     const hasLedLong = workload.leader === pod && workload.leaderMovedAt < this.#world.cordonedAt;
@@ -63,7 +63,7 @@ export class HealthReferee {
       layout.leader === 'handover' &&
       hasLedLong &&
       hasHeir &&
-      this.#seenCordons.has(pod.zone) &&
+      this.#world.clock.now - this.#cordonedAt.get(pod.zone) >= NOTICED_MS &&
       workload.cordoned.has(pod.zone)
     ) {
       referee.fail('drains', `${pod.name} was evicted from a cordoned node while it led`);

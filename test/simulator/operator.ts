@@ -88,6 +88,7 @@ export class Operator {
       if (interruption) await interruption;
       if (!this.isAlive) throw new ConnectionError('killed');
       if (name === 'getRollout') this.#world.referee.looking(this);
+      if (name === 'listPods') this.#world.referee.listingPods(this);
       const { mishap } = this;
       if (!mishap) return apply();
       this.mishap = undefined;

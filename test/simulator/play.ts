@@ -130,6 +130,8 @@ function findUnfinished({ workload, rollout, referee, store, inPlace, owner }) {
 }
 
 async function findUnrest(world) {
+  // A fault may still be waiting for a request to strike.
+  for (const operator of world.operators) operator.mishap = undefined;
   // A pod that did not give its zone is asked again only at the next event.
   if (world.layout.zonesBy === 'http') for (const operator of world.operators) operator.wake();
   await world.pass(5000);

@@ -89,7 +89,7 @@ export class Referee {
   /** A pod that has been scaled away is owed nothing, even if its name comes back. */
   scaled() {
     const names = this.#world.workload.seats().map(({ name }) => name);
-    for (const owed of [this.#away, this.#restarting, this.owedAfterPod]) {
+    for (const owed of [this.#away, this.#restarting, this.owedAfterPod, this.health.unchecked]) {
       for (const name of owed.keys()) if (!names.includes(name)) owed.delete(name);
     }
   }
@@ -139,6 +139,10 @@ export class Referee {
     // It may carry out a wave that another operator has recorded, with no write of its own.
     const wave = rollout.status?.current?.wave?.pods.flatMap(({ uid, taken }) => (taken ? [] : uid));
     this.#passes.get(operator).look = { tick: clock.tick(), at: clock.now, wave };
+  }
+
+  listingPods(operator) {
+    this.#passes.get(operator).listedAt = this.#world.clock.tick();
   }
 
   wrote(request) {
@@ -239,7 +243,7 @@ export class Referee {
     const facts = this.#factsAbout(pod, pass, by);
     const [rule, reason] = findBreach(facts) ?? [];
     const isRace = look !== undefined && this.#hasRaced(look);
-    if (look && pod.tick > look.tick) this.fail('promise 3', `${pod.name} was taken down in place of its predecessor`);
+    if (pod.tick > pass.listedAt) this.fail('promise 3', `${pod.name} was taken down in place of its predecessor`);
     else if (rule && isRace) this.counts.races++;
     else if (rule) this.fail(rule, `${pod.name} was taken down by ${by}, though ${reason}`);
 
