@@ -81,6 +81,8 @@ export class ConductReferee {
     const { referee, rollout } = this.#world;
     const { phase, reason, since } = status;
     this.secrecy.inspect('status', status);
+    // A request to scale down lapses by the clock alone.
+    if (rollout.status?.clearance && !status.clearance) this.#disturb();
     const silence = findSilence(rollout.status, status, begunAt);
     if (silence) referee.fail('promise 8', silence);
     if ((this.#waits.get(`${phase} ${reason}`) ?? since) !== since && this.#isOneViewShared())

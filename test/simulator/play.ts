@@ -81,6 +81,9 @@ function mendWhatBelayLeaves({ workload, rollout, layout }) {
     if ((isCurrent || isKeptLeader) && pod.wedged) workload.update(pod, { wedged: false });
     if (pod.isHookedLate) workload.update(pod, { outOfService: false, isHookedLate: false });
     if (isCurrent && pod.mayKeepConfig && pod.config.flaw !== 'none') workload.delete(pod);
+    // The kubelet starts a crashed container again, on the files that its volume has by then.
+    if (pod.crashing && rollout.status.reason === 'ReloadFailed')
+      workload.update(pod, { config: workload.config, startedWith: workload.config });
     const isUntraced = !suspects.includes(pod.name) && (!pod.followsRestart || failsEverywhere);
     const isExempt = workload.leader === pod || isUntraced;
     if (pod.template.flaw === 'failsGate' && isExempt) workload.delete(pod);
