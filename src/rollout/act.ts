@@ -1,5 +1,4 @@
 import { childMetadata } from '../api/rollout/children.ts';
-import { PROGRESS_ANNOTATION } from '../api/rollout/names.ts';
 import type { StatefulRollout } from '../api/rollout/resource.ts';
 import { mapLimited } from '../base/concurrency.ts';
 import { createKey } from '../config/key.ts';
@@ -27,12 +26,15 @@ export function createRolloutKey(client: KubeClient, rollout: StatefulRollout): 
   return createKey(client, childMetadata(rollout));
 }
 
-export async function annotate(client: KubeClient, { pods }: StepOf<'Annotate' | 'Relabel'>): Promise<void> {
+export async function annotate(
+  client: KubeClient,
+  { spec }: Snapshot,
+  { pods }: StepOf<'Annotate' | 'Relabel'>,
+): Promise<void> {
   await mapLimited(pods, MAX_PARALLEL_WRITES, async ({ member: { pod }, annotations, labels }) => {
     if (!pod) return;
-    // These say what the pod runs, and written late would undo a later update. A stamp need not lose to the kubelet's reports.
-    const isOfContent = labels !== undefined || annotations?.[PROGRESS_ANNOTATION] !== undefined;
-    const resourceVersion = isOfContent ? pod.metadata.resourceVersion : undefined;
+    // Written late, it would undo the record of a later update in place. Other pods' stamps hold for life.
+    const resourceVersion = spec.update || labels ? pod.metadata.resourceVersion : undefined;
     await tolerating([409], patchMetadata(client, pod, { annotations, labels, resourceVersion }));
   });
 }

@@ -60,6 +60,7 @@ class Reconcile implements Reconciler<StatefulRollout> {
   readonly #pass: Pass<StatefulRollout>;
   readonly #errands: ErrandRunner;
   #needsLiveView = false;
+  #hasReadLive = false;
   /** The rollout as the last step found it, unless that step wrote to it. */
   #lastSeen: StatefulRollout | undefined;
   #guessed: Observation | undefined;
@@ -78,6 +79,10 @@ class Reconcile implements Reconciler<StatefulRollout> {
       this.#reader.rollout(refOfKey(this.#pass.key)),
       this.#lastSeen && observe(this.#reader, this.#lastSeen, this.#environment),
     ]);
+    // Another operator has written it, and may have undone what our hooks did.
+    if (this.#hasReadLive && !isSameJson(this.#pass.object?.status, this.#lastSeen?.status))
+      this.#errands.log.startReconcile(this.#pass.now());
+    this.#hasReadLive = this.#reader === this.#environment.readers.live;
     return this.#lastSeen;
   }
 
@@ -144,11 +149,11 @@ class Reconcile implements Reconciler<StatefulRollout> {
         return createRolloutKey(client, snapshot.rollout);
       case 'Annotate':
         // A stamp means something only beside the status that it was decided from, and a pod's patch cannot demand that.
-        if (await this.#isStillCurrent(snapshot.rollout)) await annotate(client, decision);
+        if (await this.#isStillCurrent(snapshot.rollout)) await annotate(client, snapshot, decision);
         return;
       case 'Relabel':
         await this.#record(status());
-        await annotate(client, decision);
+        await annotate(client, snapshot, decision);
         return this.#announce('Relabel', decision.pods, status());
       case 'Chores':
         return doChores(client, decision);

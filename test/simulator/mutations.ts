@@ -40,10 +40,6 @@ const IN_PLACE = [
     'progressOf(pod).wave?.startsWith(`${run.revision}/`)',
     'false',
   ]),
-  mutation('a gate that passed before a change in place is asked again', 4004584, 'rollout/decide/guards/errands.ts', [
-    'progressOf(pod).wave, ',
-    '',
-  ]),
   guard('pull an image before it is changed', 17, 'prepareMethod'),
   mutation('one restart for one change', 55, 'update/methods.ts', ['.length > 1)', '.length > 9)']),
   mutation('a resize that restarts is no gentle one', 9, 'update/methods.ts', [
@@ -59,7 +55,7 @@ const IN_PLACE = [
     'undefined',
   ]),
   rule('wait for a resize that no wave knows of', 5068876, 'awaitStrayUpdates'),
-  mutation('seal only the pod that was judged', 5027063, 'rollout/act.ts', ['= isOfContent ?', '= false ?']),
+  mutation('annotate only the pod that was judged', 5027063, 'rollout/act.ts', ['spec.update || labels ?', 'false ?']),
   mutation('a failed resize falls back', 4, 'update/resize.ts', ['if (!failure) return [];', 'return [];']),
   mutation('a revert goes by the note, not the label', 3, 'members/drift.ts', [
     'fields: touched = [] } = progressOf(pod)',
@@ -206,6 +202,10 @@ export const MUTATIONS = [
   mutation('say Ready only on live reads', 394, 'rollout/reconcile.ts', [
     'isSameJson(status, statusOf(snapshot, decision, now))',
     'isSameJson(recall(status), decision.memory)',
+  ]),
+  mutation("forget hooks after another operator's write", 5158622, 'rollout/reconcile.ts', [
+    'if (this.#hasReadLive && ',
+    'if (false && ',
   ]),
   mutation('record a wave before it goes', 3, 'rollout/reconcile.ts', ['await this.#record(status);', '']),
   mutation('guard status by resourceVersion', 240, 'runtime/reconcile.ts', [

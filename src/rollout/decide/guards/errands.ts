@@ -2,7 +2,6 @@
 import { digest } from '../../../api/rollout/names.ts';
 import { listed } from '../../../base/phrases.ts';
 import { type Member, namesOf } from '../../../members/member.ts';
-import { progressOf } from '../../../members/progress.ts';
 import { readinessChangedAt } from '../../../workload/pod.ts';
 import { type Errand, type Failure, isReadOnly } from '../../errands/errand.ts';
 import { type Step, type Wait, wait } from '../decision.ts';
@@ -11,10 +10,8 @@ import type { Outset } from '../situation.ts';
 
 /** An id for an errand, which changes with the spec, its credentials, the revision and the pods. */
 export function errandId({ snapshot, memory, standsMs }: Outset, name: string, pods: Member[]): string {
-  // A pod that was changed in place is as new. A success that stands must not outlast a lapse of any pod.
-  const uids = pods.map(
-    ({ pod }) => pod && [pod.metadata.uid, progressOf(pod).wave, standsMs && readinessChangedAt(pod)],
-  );
+  // A success that stands must not outlast a lapse of any pod.
+  const uids = pods.map(({ pod }) => pod && `${pod.metadata.uid}${standsMs ? `@${readinessChangedAt(pod)}` : ''}`);
   const { rollout, config } = snapshot;
   return `${name}:${digest([rollout.metadata.generation, memory.current?.revision, uids, config.credentials, standsMs])}`;
 }
