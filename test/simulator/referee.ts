@@ -208,7 +208,9 @@ export class Referee {
     const hidden = [...this.#world.workload.pods.values()].find(
       (other) => other !== pod && other.isRestarting && other.wasServing,
     );
-    if (hidden && layout.userBudget === 1 && !isLoose && pod.ready && !this.hasHadRivals) {
+    // Kubernetes counts a pod that is yet to be scaled away as healthy, so the budget then admits one more.
+    const hasSurplus = this.#world.workload.pods.size > this.#world.workload.seats().length;
+    if (hidden && layout.userBudget === 1 && !isLoose && !hasSurplus && pod.ready && !this.hasHadRivals) {
       this.fail('drains', `${pod.name} was evicted while a container of ${hidden.name} was restarting`);
     }
     if (!budget || layout.userBudget || !pod.ready || this.hasHadRivals) return;
